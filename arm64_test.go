@@ -14,7 +14,7 @@ import (
 func TestOnArm64(t *testing.T) {
 	for _, run := range []struct{ pkg, tests, flags string }{
 		{"./internal/maths", "Bits|Edges|Kernel", ""},
-		{"./internal/interp/jit", "Agree|Error|Recurs|Endless|Globals|AnAnd", "-programs=100"},
+		{"./internal/jit", "Agree|Error|Recurs|Endless|Globals|AnAnd", "-programs=100"},
 		{".", "TestEnginesPrintTheSame|TestCases/^engine=jit$", ""},
 	} {
 		args := append([]string{"test", "-v", "-exec=qemu-aarch64", run.pkg, "-run=" + run.tests}, strings.Fields(run.flags)...)

@@ -6,7 +6,7 @@ import (
 	"strconv"
 
 	"github.com/adrepl/adrepl/internal/format"
-	"github.com/adrepl/adrepl/internal/ir"
+	"github.com/adrepl/adrepl/ir"
 )
 
 // The tolerances of assert_close, where the call gives none.

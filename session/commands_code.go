@@ -7,13 +7,13 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/adrepl/adrepl/internal/ad"
+	"github.com/adrepl/adrepl/ad"
 	"github.com/adrepl/adrepl/internal/display"
-	"github.com/adrepl/adrepl/internal/display/formula"
-	"github.com/adrepl/adrepl/internal/display/view"
-	"github.com/adrepl/adrepl/internal/ir"
-	"github.com/adrepl/adrepl/internal/lang"
-	"github.com/adrepl/adrepl/internal/lang/syntax"
+	"github.com/adrepl/adrepl/internal/formula"
+	"github.com/adrepl/adrepl/internal/syntax"
+	"github.com/adrepl/adrepl/internal/view"
+	"github.com/adrepl/adrepl/ir"
+	"github.com/adrepl/adrepl/lang"
 )
 
 // codeCommands look at code.

@@ -6,10 +6,10 @@ import (
 	"strings"
 
 	"github.com/adrepl/adrepl/internal/display"
-	"github.com/adrepl/adrepl/internal/display/view"
-	"github.com/adrepl/adrepl/internal/ir"
-	"github.com/adrepl/adrepl/internal/lang"
-	"github.com/adrepl/adrepl/internal/lang/syntax"
+	"github.com/adrepl/adrepl/internal/syntax"
+	"github.com/adrepl/adrepl/internal/view"
+	"github.com/adrepl/adrepl/ir"
+	"github.com/adrepl/adrepl/lang"
 )
 
 // operatorForms are the operations that have no name, as functions.

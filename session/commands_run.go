@@ -1,10 +1,10 @@
 package session
 
 import (
-	"github.com/adrepl/adrepl/internal/ad"
+	"github.com/adrepl/adrepl/ad"
 	"github.com/adrepl/adrepl/internal/display"
 	"github.com/adrepl/adrepl/internal/inspect"
-	"github.com/adrepl/adrepl/internal/ir"
+	"github.com/adrepl/adrepl/ir"
 )
 
 // runCommands look at a run.

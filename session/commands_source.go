@@ -6,11 +6,11 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/adrepl/adrepl/internal/decompile"
 	"github.com/adrepl/adrepl/internal/display"
-	"github.com/adrepl/adrepl/internal/display/source"
-	"github.com/adrepl/adrepl/internal/display/view"
-	"github.com/adrepl/adrepl/internal/ir"
-	"github.com/adrepl/adrepl/internal/lang"
+	"github.com/adrepl/adrepl/internal/view"
+	"github.com/adrepl/adrepl/ir"
+	"github.com/adrepl/adrepl/lang"
 )
 
 func (c *call) showSource() error {
@@ -36,7 +36,7 @@ func (c *call) showSource() error {
 	// The derivative of a function with a pair of its own is that pair.
 	text := workspace.Text(sig.Forward) + "\n\n" + workspace.Text(sig.Reverse)
 	if sig.Forward == "" {
-		if text, err = source.Write(c.ctx, f.Func, workspace, c.adOptions()); err != nil {
+		if text, err = decompile.Write(c.ctx, f.Func, workspace, c.adOptions()); err != nil {
 			return err
 		}
 	}
@@ -61,7 +61,7 @@ func (s *sourceWorkspace) Text(name string) string {
 	return ""
 }
 
-func (s *sourceWorkspace) Signature(f *ir.Func) *source.Signature {
+func (s *sourceWorkspace) Signature(f *ir.Func) *decompile.Signature {
 	named, ok := s.functions[f.Name]
 	if !ok && s.Text(f.Name) != "" {
 		named, _ = s.functionOf(f.Name) // one that takes a function fails, and is written out instead
@@ -71,12 +71,12 @@ func (s *sourceWorkspace) Signature(f *ir.Func) *source.Signature {
 		!slices.Equal(named.Result.Leaves(), f.Results) || !slices.Equal(ir.TypesOf(named.Func.Params()), ir.TypesOf(f.Params())) {
 		return nil
 	}
-	sig := &source.Signature{Name: f.Name, Result: named.Result}
+	sig := &decompile.Signature{Name: f.Name, Result: named.Result}
 	for _, p := range named.Params {
 		if strings.HasPrefix(p.Type, "&mut") || strings.Contains(p.Type, "fn(") {
 			return nil
 		}
-		sig.Params = append(sig.Params, source.Param{Name: p.Name, Shape: p.Shape, NoDiff: p.NoDiff})
+		sig.Params = append(sig.Params, decompile.Param{Name: p.Name, Shape: p.Shape, NoDiff: p.NoDiff})
 	}
 	halves := map[string]string{}
 	for _, rule := range s.workspace.Rules(f.Name) {

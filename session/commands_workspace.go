@@ -8,9 +8,9 @@ import (
 
 	"github.com/adrepl/adrepl/internal/display"
 	"github.com/adrepl/adrepl/internal/format"
-	"github.com/adrepl/adrepl/internal/ir"
-	"github.com/adrepl/adrepl/internal/lang"
-	"github.com/adrepl/adrepl/internal/lang/syntax"
+	"github.com/adrepl/adrepl/internal/syntax"
+	"github.com/adrepl/adrepl/ir"
+	"github.com/adrepl/adrepl/lang"
 )
 
 // maxLoadDepth is how many files may be loading each other at once.

@@ -11,9 +11,9 @@ import (
 
 	"github.com/adrepl/adrepl/internal/format"
 	"github.com/adrepl/adrepl/internal/help"
-	"github.com/adrepl/adrepl/internal/ir"
-	"github.com/adrepl/adrepl/internal/lang"
-	"github.com/adrepl/adrepl/internal/lang/syntax"
+	"github.com/adrepl/adrepl/internal/syntax"
+	"github.com/adrepl/adrepl/ir"
+	"github.com/adrepl/adrepl/lang"
 )
 
 // Complete offers ways to finish the word that ends at cursor: names, fields,

@@ -3,8 +3,8 @@ package session
 import (
 	"slices"
 
-	"github.com/adrepl/adrepl/internal/lang"
-	"github.com/adrepl/adrepl/internal/lang/syntax"
+	"github.com/adrepl/adrepl/internal/syntax"
+	"github.com/adrepl/adrepl/lang"
 )
 
 // NeedsMore reports whether text stops in the middle of an entry, and gives the

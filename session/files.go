@@ -10,8 +10,8 @@ import (
 	"path/filepath"
 	"strings"
 
-	"github.com/adrepl/adrepl/internal/ir"
-	"github.com/adrepl/adrepl/internal/lang/syntax"
+	"github.com/adrepl/adrepl/internal/syntax"
+	"github.com/adrepl/adrepl/ir"
 )
 
 // pathIn reads a command's argument as a path. Quotes around it are dropped, and

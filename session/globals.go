@@ -5,9 +5,9 @@ import (
 	"strings"
 
 	"github.com/adrepl/adrepl/internal/format"
-	"github.com/adrepl/adrepl/internal/interp"
-	"github.com/adrepl/adrepl/internal/interp/heap"
-	"github.com/adrepl/adrepl/internal/ir"
+	"github.com/adrepl/adrepl/internal/heap"
+	"github.com/adrepl/adrepl/interp"
+	"github.com/adrepl/adrepl/ir"
 )
 
 // globals holds the values of the top-level variables between runs.

@@ -8,10 +8,10 @@ import (
 
 	"github.com/adrepl/adrepl/internal/display"
 	"github.com/adrepl/adrepl/internal/format"
-	"github.com/adrepl/adrepl/internal/interp"
-	"github.com/adrepl/adrepl/internal/ir"
 	"github.com/adrepl/adrepl/internal/plot"
 	"github.com/adrepl/adrepl/internal/table"
+	"github.com/adrepl/adrepl/interp"
+	"github.com/adrepl/adrepl/ir"
 )
 
 // maxTableBytes is the largest file that read_csv reads.

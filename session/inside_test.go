@@ -5,8 +5,8 @@ import (
 	"testing"
 
 	"github.com/adrepl/adrepl/internal/help"
-	"github.com/adrepl/adrepl/internal/ir"
-	"github.com/adrepl/adrepl/internal/lang/syntax"
+	"github.com/adrepl/adrepl/internal/syntax"
+	"github.com/adrepl/adrepl/ir"
 )
 
 func inside(t *testing.T, text string) *evaluation {

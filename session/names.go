@@ -3,7 +3,7 @@ package session
 import (
 	"golang.org/x/text/unicode/norm"
 
-	"github.com/adrepl/adrepl/internal/lang/syntax"
+	"github.com/adrepl/adrepl/internal/syntax"
 )
 
 // composed is a name as the workspace knows it, however its accents were typed.

@@ -4,11 +4,11 @@ import (
 	"errors"
 	"fmt"
 
-	"github.com/adrepl/adrepl/internal/ad"
-	"github.com/adrepl/adrepl/internal/interp"
-	"github.com/adrepl/adrepl/internal/interp/jit"
-	"github.com/adrepl/adrepl/internal/ir"
-	"github.com/adrepl/adrepl/internal/ir/opt"
+	"github.com/adrepl/adrepl/ad"
+	"github.com/adrepl/adrepl/internal/jit"
+	"github.com/adrepl/adrepl/internal/opt"
+	"github.com/adrepl/adrepl/interp"
+	"github.com/adrepl/adrepl/ir"
 )
 
 // execute compiles f and runs it. It changes no global.

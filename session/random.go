@@ -6,8 +6,8 @@ import (
 	"math"
 	"math/rand/v2"
 
-	"github.com/adrepl/adrepl/internal/ir"
 	"github.com/adrepl/adrepl/internal/maths"
+	"github.com/adrepl/adrepl/ir"
 )
 
 // A generator gives the same numbers for a seed on every machine and in every

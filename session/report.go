@@ -9,8 +9,8 @@ import (
 
 	"github.com/adrepl/adrepl/internal/display"
 	"github.com/adrepl/adrepl/internal/format"
-	"github.com/adrepl/adrepl/internal/ir"
-	"github.com/adrepl/adrepl/internal/lang/syntax"
+	"github.com/adrepl/adrepl/internal/syntax"
+	"github.com/adrepl/adrepl/ir"
 )
 
 // maxWarnings is the most warnings or notes that one entry shows at a time.

@@ -6,8 +6,8 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/adrepl/adrepl/internal/ir"
-	"github.com/adrepl/adrepl/internal/room"
+	"github.com/adrepl/adrepl/internal/memlimit"
+	"github.com/adrepl/adrepl/ir"
 )
 
 const (
@@ -103,7 +103,7 @@ func (s settings) digits() int {
 // maxMemory is the setting, or less where the system caps memory.
 func (s settings) maxMemory() int64 {
 	size, _ := parseSize(s["max-memory"])
-	return min(size, room.Here().Arrays)
+	return min(size, memlimit.Here().Arrays)
 }
 
 func parseSize(text string) (bytes int64, ok bool) {

@@ -6,7 +6,7 @@ import (
 	"sync"
 	"time"
 
-	"github.com/adrepl/adrepl/internal/interp"
+	"github.com/adrepl/adrepl/interp"
 )
 
 const (

@@ -6,7 +6,7 @@ import (
 	"time"
 
 	"github.com/adrepl/adrepl/internal/format"
-	"github.com/adrepl/adrepl/internal/ir"
+	"github.com/adrepl/adrepl/ir"
 )
 
 const timingPeriod = 300 * time.Millisecond

@@ -4,8 +4,8 @@ import (
 	"strings"
 
 	"github.com/adrepl/adrepl/internal/display"
-	"github.com/adrepl/adrepl/internal/ir"
-	"github.com/adrepl/adrepl/internal/lang/syntax"
+	"github.com/adrepl/adrepl/internal/syntax"
+	"github.com/adrepl/adrepl/ir"
 )
 
 type tourStop struct {

@@ -7,8 +7,8 @@ import (
 	"sync"
 	"time"
 
-	"github.com/adrepl/adrepl/internal/ir"
-	"github.com/adrepl/adrepl/internal/room"
+	"github.com/adrepl/adrepl/internal/memlimit"
+	"github.com/adrepl/adrepl/ir"
 )
 
 const (
@@ -55,7 +55,7 @@ func (w *watchdog) look() {
 	if w.baseline == 0 {
 		w.baseline = withGarbage
 	}
-	shares := room.Here()
+	shares := memlimit.Here()
 	if limit := min(maxCompilerBytes, shares.Compiler); live+stacks-w.baseline > limit || withGarbage+stacks-shares.Go > shares.Go/4 {
 		w.stop(&ir.Error{
 			Message: fmt.Sprintf("out of memory: compiling this needs more than %d MiB", limit>>20),

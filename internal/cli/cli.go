@@ -12,10 +12,10 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/adrepl/adrepl/internal/format"
-	"github.com/adrepl/adrepl/internal/kernel"
-	"github.com/adrepl/adrepl/internal/lang/syntax"
-	"github.com/adrepl/adrepl/internal/repl"
-	"github.com/adrepl/adrepl/internal/room"
+	"github.com/adrepl/adrepl/internal/memlimit"
+	"github.com/adrepl/adrepl/internal/syntax"
+	"github.com/adrepl/adrepl/kernel"
+	"github.com/adrepl/adrepl/repl"
 	"github.com/adrepl/adrepl/session"
 )
 
@@ -43,7 +43,7 @@ func failed(err error) error {
 // Main runs the command in os.Args, and gives its exit status. Notebooks are the course.
 func Main(notebooks fs.FS) int {
 	cobra.MousetrapHelpText = "" // a double click on Windows opens the REPL
-	if limit := room.Here().Go; limit != room.Unlimited {
+	if limit := memlimit.Here().Go; limit != memlimit.Unlimited {
 		debug.SetMemoryLimit(limit)
 	}
 	command, err := new(app).root(notebooks).ExecuteC()

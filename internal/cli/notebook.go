@@ -8,7 +8,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/adrepl/adrepl/internal/lang/syntax"
+	"github.com/adrepl/adrepl/internal/syntax"
 	"github.com/adrepl/adrepl/session"
 )
 

@@ -7,7 +7,7 @@ import (
 	"sync"
 	"time"
 
-	"github.com/adrepl/adrepl/internal/repl"
+	"github.com/adrepl/adrepl/repl"
 	"github.com/adrepl/adrepl/session"
 )
 

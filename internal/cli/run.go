@@ -11,8 +11,8 @@ import (
 	"path/filepath"
 	"strings"
 
-	"github.com/adrepl/adrepl/internal/lang/syntax"
-	"github.com/adrepl/adrepl/internal/repl"
+	"github.com/adrepl/adrepl/internal/syntax"
+	"github.com/adrepl/adrepl/repl"
 	"github.com/adrepl/adrepl/session"
 )
 

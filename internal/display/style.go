@@ -3,7 +3,7 @@ package display
 import (
 	"github.com/fatih/color"
 
-	"github.com/adrepl/adrepl/internal/ir"
+	"github.com/adrepl/adrepl/ir"
 )
 
 // A Style is what a piece of text means. Each colour has one meaning everywhere.

@@ -8,7 +8,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/adrepl/adrepl/internal/ir"
+	"github.com/adrepl/adrepl/ir"
 )
 
 // Scalar writes a scalar as it is typed. A float has at most the given number of

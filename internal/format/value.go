@@ -8,7 +8,7 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/adrepl/adrepl/internal/ir"
+	"github.com/adrepl/adrepl/ir"
 )
 
 // MaxPrinted is the most elements that a value printed whole may have.

@@ -13,7 +13,7 @@ import (
 	"testing"
 
 	"github.com/adrepl/adrepl/internal/help"
-	"github.com/adrepl/adrepl/internal/lang/syntax"
+	"github.com/adrepl/adrepl/internal/syntax"
 	"github.com/adrepl/adrepl/session"
 )
 

@@ -10,8 +10,8 @@ import (
 	"github.com/rivo/uniseg"
 
 	"github.com/adrepl/adrepl/internal/help"
-	"github.com/adrepl/adrepl/internal/lang"
-	"github.com/adrepl/adrepl/internal/lang/syntax"
+	"github.com/adrepl/adrepl/internal/syntax"
+	"github.com/adrepl/adrepl/lang"
 	"github.com/adrepl/adrepl/session"
 )
 

@@ -8,10 +8,10 @@ import (
 	"math"
 	"slices"
 
-	"github.com/adrepl/adrepl/internal/ad"
-	"github.com/adrepl/adrepl/internal/interp"
-	"github.com/adrepl/adrepl/internal/interp/heap"
-	"github.com/adrepl/adrepl/internal/ir"
+	"github.com/adrepl/adrepl/ad"
+	"github.com/adrepl/adrepl/internal/heap"
+	"github.com/adrepl/adrepl/interp"
+	"github.com/adrepl/adrepl/ir"
 )
 
 // An event is one execution of a visible instruction.

@@ -8,8 +8,8 @@ import (
 
 	"github.com/adrepl/adrepl/internal/display"
 	"github.com/adrepl/adrepl/internal/format"
-	"github.com/adrepl/adrepl/internal/interp"
-	"github.com/adrepl/adrepl/internal/ir"
+	"github.com/adrepl/adrepl/interp"
+	"github.com/adrepl/adrepl/ir"
 )
 
 // shownScopes is how many of the calls and loops around an operation are listed.

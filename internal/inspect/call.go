@@ -9,10 +9,10 @@ import (
 	"slices"
 	"strconv"
 
-	"github.com/adrepl/adrepl/internal/ad"
-	"github.com/adrepl/adrepl/internal/interp"
-	"github.com/adrepl/adrepl/internal/ir"
-	"github.com/adrepl/adrepl/internal/lang"
+	"github.com/adrepl/adrepl/ad"
+	"github.com/adrepl/adrepl/interp"
+	"github.com/adrepl/adrepl/ir"
+	"github.com/adrepl/adrepl/lang"
 )
 
 // Tools are what a session lends to an inspection.

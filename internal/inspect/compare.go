@@ -5,8 +5,8 @@ import (
 	"math"
 	"slices"
 
-	"github.com/adrepl/adrepl/internal/interp"
-	"github.com/adrepl/adrepl/internal/ir"
+	"github.com/adrepl/adrepl/interp"
+	"github.com/adrepl/adrepl/ir"
 )
 
 // An experiment takes the derivative at a point in three ways. A result of several

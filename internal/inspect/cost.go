@@ -5,12 +5,12 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/adrepl/adrepl/internal/ad"
+	"github.com/adrepl/adrepl/ad"
 	"github.com/adrepl/adrepl/internal/display"
 	"github.com/adrepl/adrepl/internal/format"
-	"github.com/adrepl/adrepl/internal/interp"
-	"github.com/adrepl/adrepl/internal/ir"
 	"github.com/adrepl/adrepl/internal/plot"
+	"github.com/adrepl/adrepl/interp"
+	"github.com/adrepl/adrepl/ir"
 )
 
 // notableMemory is the least peak of the heap that is more than the allocator's rounding.

@@ -4,8 +4,8 @@ import (
 	"math"
 	"slices"
 
-	"github.com/adrepl/adrepl/internal/interp"
-	"github.com/adrepl/adrepl/internal/ir"
+	"github.com/adrepl/adrepl/interp"
+	"github.com/adrepl/adrepl/ir"
 )
 
 // A decision is a place where floats choose what happens next, and a digest of what they chose.

@@ -12,9 +12,9 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/adrepl/adrepl/internal/ad"
-	"github.com/adrepl/adrepl/internal/interp"
-	"github.com/adrepl/adrepl/internal/ir"
+	"github.com/adrepl/adrepl/ad"
+	"github.com/adrepl/adrepl/interp"
+	"github.com/adrepl/adrepl/ir"
 )
 
 const (

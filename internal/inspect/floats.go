@@ -7,7 +7,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/adrepl/adrepl/internal/ir"
+	"github.com/adrepl/adrepl/ir"
 )
 
 func withFloats(leaves []ir.Data) []ir.Data {

@@ -6,9 +6,9 @@ package inspect
 import (
 	"slices"
 
-	"github.com/adrepl/adrepl/internal/interp"
-	"github.com/adrepl/adrepl/internal/interp/own"
-	"github.com/adrepl/adrepl/internal/ir"
+	"github.com/adrepl/adrepl/internal/own"
+	"github.com/adrepl/adrepl/interp"
+	"github.com/adrepl/adrepl/ir"
 )
 
 // A scope is a call or a trip of a loop that is under way. It never changes.

@@ -11,8 +11,8 @@ import (
 	"github.com/adrepl/adrepl/internal/display"
 	"github.com/adrepl/adrepl/internal/display/graph"
 	"github.com/adrepl/adrepl/internal/format"
-	"github.com/adrepl/adrepl/internal/interp"
-	"github.com/adrepl/adrepl/internal/ir"
+	"github.com/adrepl/adrepl/interp"
+	"github.com/adrepl/adrepl/ir"
 )
 
 const (

@@ -9,8 +9,8 @@ import (
 	"slices"
 
 	"github.com/adrepl/adrepl/internal/display/graph"
-	"github.com/adrepl/adrepl/internal/interp/heap"
-	"github.com/adrepl/adrepl/internal/ir"
+	"github.com/adrepl/adrepl/internal/heap"
+	"github.com/adrepl/adrepl/ir"
 )
 
 const (

@@ -3,7 +3,7 @@ package inspect
 import (
 	"slices"
 
-	"github.com/adrepl/adrepl/internal/ir"
+	"github.com/adrepl/adrepl/ir"
 )
 
 // addGuards finds the instructions of a function that only check a rule's frame:

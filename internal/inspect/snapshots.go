@@ -7,9 +7,9 @@ package inspect
 import (
 	"strings"
 
-	"github.com/adrepl/adrepl/internal/interp"
-	"github.com/adrepl/adrepl/internal/interp/heap"
-	"github.com/adrepl/adrepl/internal/ir"
+	"github.com/adrepl/adrepl/internal/heap"
+	"github.com/adrepl/adrepl/interp"
+	"github.com/adrepl/adrepl/ir"
 )
 
 type snapshot struct {

@@ -1,10 +1,10 @@
 package inspect
 
 import (
-	"github.com/adrepl/adrepl/internal/interp"
-	"github.com/adrepl/adrepl/internal/interp/heap"
-	"github.com/adrepl/adrepl/internal/ir"
+	"github.com/adrepl/adrepl/internal/heap"
 	"github.com/adrepl/adrepl/internal/plot"
+	"github.com/adrepl/adrepl/interp"
+	"github.com/adrepl/adrepl/ir"
 )
 
 // maxSamples is how many stretches of a run are plotted, each by the most that the tape held in it.

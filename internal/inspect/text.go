@@ -10,9 +10,9 @@ import (
 
 	"github.com/adrepl/adrepl/internal/display"
 	"github.com/adrepl/adrepl/internal/format"
-	"github.com/adrepl/adrepl/internal/interp"
-	"github.com/adrepl/adrepl/internal/interp/heap"
-	"github.com/adrepl/adrepl/internal/ir"
+	"github.com/adrepl/adrepl/internal/heap"
+	"github.com/adrepl/adrepl/interp"
+	"github.com/adrepl/adrepl/ir"
 )
 
 const (

@@ -12,7 +12,7 @@ package maths
 import (
 	"math"
 
-	"github.com/adrepl/adrepl/internal/ir"
+	"github.com/adrepl/adrepl/ir"
 )
 
 // Eval is m(x), or m(x, y) if m takes two operands. For an f32, round the result.

@@ -5,7 +5,7 @@ import (
 	"math"
 	"sync"
 
-	"github.com/adrepl/adrepl/internal/ir"
+	"github.com/adrepl/adrepl/ir"
 )
 
 // A Product is c = a·b, for an M×K matrix by a K×N one. A matrix is a list of rows,

@@ -6,7 +6,7 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/adrepl/adrepl/internal/ir"
+	"github.com/adrepl/adrepl/ir"
 )
 
 // An argument of a plot built-in is a text, an array, or a function that the

@@ -8,7 +8,7 @@ import (
 	"strings"
 	"unicode"
 
-	"github.com/adrepl/adrepl/internal/ir"
+	"github.com/adrepl/adrepl/ir"
 )
 
 const (

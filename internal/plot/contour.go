@@ -6,7 +6,7 @@ import (
 	"math"
 	"slices"
 
-	"github.com/adrepl/adrepl/internal/ir"
+	"github.com/adrepl/adrepl/ir"
 )
 
 const (

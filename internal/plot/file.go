@@ -15,7 +15,7 @@ import (
 	"gonum.org/v1/plot/vg/vgimg"
 	"gonum.org/v1/plot/vg/vgpdf"
 
-	"github.com/adrepl/adrepl/internal/ir"
+	"github.com/adrepl/adrepl/ir"
 )
 
 // isPictureFile reports whether Save can write a file of this name.

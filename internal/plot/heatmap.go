@@ -7,7 +7,7 @@ import (
 	"image/color"
 	"math"
 
-	"github.com/adrepl/adrepl/internal/ir"
+	"github.com/adrepl/adrepl/ir"
 )
 
 const (

@@ -8,7 +8,7 @@ package formula
 import (
 	"math"
 
-	"github.com/adrepl/adrepl/internal/ir"
+	"github.com/adrepl/adrepl/ir"
 )
 
 // An Op is one step of a formula, on operands X, Y and Z.

@@ -9,7 +9,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/adrepl/adrepl/internal/ir"
+	"github.com/adrepl/adrepl/ir"
 )
 
 var update = flag.Bool("update", false, "rewrite the generated code of package maths")

@@ -1,0 +1,225 @@
+// Package decompile writes a generated derivative in the language itself, as a
+// #[forward] and #[reverse] pair that can be entered and edited.
+//
+// The pair is the output of the trim stage, cut where the reverse sweep begins.
+// What the second part uses of the first is pushed and popped, since the halves
+// share no scope. A function of the user's that it calls gets a pair of its own,
+// and all other generated code is inlined.
+package decompile
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/adrepl/adrepl/ad"
+	"github.com/adrepl/adrepl/internal/syntax"
+	"github.com/adrepl/adrepl/ir"
+)
+
+// A Signature is a function as source code calls it.
+type Signature struct {
+	Name   string
+	Params []Param
+	Result *ir.Shape
+	// Forward and Reverse name the halves of the user's own pair, if that is the rule in force.
+	Forward, Reverse string
+
+	isBuiltin bool
+}
+
+// A Param is one parameter of a Signature.
+type Param struct {
+	Name   string
+	Shape  *ir.Shape
+	NoDiff bool
+}
+
+// A Workspace is where the source will be entered.
+type Workspace interface {
+	// Text is the source of the user's definition of a name, or "".
+	Text(name string) string
+	// Signature says how to call f, or is nil if no name means exactly f.
+	Signature(f *ir.Func) *Signature
+	// Global finds the variable of which g is a leaf. Its shape is nil if it cannot be named.
+	Global(g *ir.Global) (name string, shape *ir.Shape, leaf int)
+}
+
+// Write gives the pair for f, whose Signature the workspace must know, and all that the pair needs.
+func Write(ctx context.Context, f *ir.Func, workspace Workspace, options ad.Options) (string, error) {
+	options.Tape, options.AsRules = ad.TapeStack, true // no checkpoints, since a reverse half cannot push
+	w := newWriter(ctx, workspace, options, true)
+	text, err := w.write(f)
+	if fault := (*ir.Error)(nil); errors.As(err, &fault) && len(w.prepared) > 0 {
+		// A callee's own pair covers exactly its differentiable parameters, which may be too many or too few here.
+		return newWriter(ctx, workspace, options, false).write(f)
+	}
+	return text, err
+}
+
+// A writer holds what the functions of one text share.
+type writer struct {
+	ctx       context.Context
+	workspace Workspace
+	options   ad.Options
+	// pairsCallees says whether a callee gets a pair even if it could be inlined.
+	pairsCallees bool
+	root         *Signature
+	err          error
+
+	recursive map[*ir.Func]bool
+	prepared  map[*ir.Func]*ir.Func
+	stubs     map[*ir.Source]*pair
+	callables map[*ir.Func]*Signature
+	size      int // instructions so far
+
+	reserved    map[string]bool // the names that the text defines or uses, which no variable may hide
+	helperNames map[string]string
+	items       []func() string // the functions to write; writing one may add more
+	helpers     []string
+	temporary   *regexp.Regexp
+}
+
+func newWriter(ctx context.Context, workspace Workspace, options ad.Options, pairsCallees bool) *writer {
+	w := &writer{
+		ctx: ctx, workspace: workspace, options: options, pairsCallees: pairsCallees,
+		recursive: map[*ir.Func]bool{}, prepared: map[*ir.Func]*ir.Func{}, stubs: map[*ir.Source]*pair{},
+		callables: map[*ir.Func]*Signature{}, reserved: map[string]bool{"_": true}, helperNames: map[string]string{},
+		temporary: regexp.MustCompile(`^(∂?v[0-9]+)?$`),
+	}
+	for _, word := range syntax.Keywords() {
+		w.reserved[word] = true
+	}
+	return w
+}
+
+func (w *writer) write(f *ir.Func) (string, error) {
+	w.root = w.workspace.Signature(f)
+	w.findRecursion(f)
+	root := w.newPair(f, w.root)
+	if w.pairsCallees && f.Rules == nil && suitsPair(w.root) {
+		w.prepared[f] = root.stub()
+	}
+	w.want(root)
+	var texts []string
+	for i := 0; i < len(w.items) && w.err == nil; i++ {
+		texts = append(texts, w.items[i]())
+	}
+	if len(w.helpers) > 0 {
+		texts = append(texts, helpersComment+strings.Join(w.helpers, ""))
+	}
+	return strings.Join(texts, "\n"), w.err
+}
+
+func (w *writer) fail(err error) {
+	if w.err == nil {
+		w.err = err
+	}
+}
+
+func (w *writer) refuse(span ir.Span, format string, args ...any) {
+	w.fail(&ir.Error{
+		Span:    span.Or(ir.Span{}),
+		Message: fmt.Sprintf("the derivative of %s cannot be written as source: %s", w.root.Name, fmt.Sprintf(format, args...)),
+		Help:    ":ir " + w.root.Name + " trim shows it as IR",
+	})
+}
+
+// builtin is how the text names a built-in.
+func (w *writer) builtin(name string) string {
+	if w.workspace.Text(name) != "" {
+		return "f64::" + name
+	}
+	w.reserved[name] = true
+	return name
+}
+
+func (w *writer) builtinCall(name string, args ...expr) expr { return apply(w.builtin(name), args...) }
+
+// itemName is a name for a new function, which replaces nothing of the user's but what mayReplace allows.
+func (w *writer) itemName(want string, mayReplace func(name, text string) bool) string {
+	for n := 1; ; n++ {
+		name := want
+		if n > 1 {
+			name += "_" + strconv.Itoa(n)
+		}
+		if text := w.workspace.Text(name); !w.reserved[name] && (text == "" || mayReplace(name, text)) {
+			w.reserved[name] = true
+			return name
+		}
+	}
+}
+
+// function writes f, which takes and gives the leaves of sig.
+func (w *writer) function(f *ir.Func, sig *Signature) string {
+	if w.err != nil {
+		return ""
+	}
+	removeUnused(f)
+	s := newSurvey(f)
+	// The first draft finds which variables are assigned, and which names they must not hide.
+	draft := w.newBody(s, nil)
+	if draft.function(f, sig); w.err != nil {
+		return ""
+	}
+	final := w.newBody(s, draft.assigned)
+	final.function(f, sig)
+	return strings.Join(final.lines, "\n") + "\n"
+}
+
+func (b *body) function(f *ir.Func, sig *Signature) {
+	b.line("")
+	b.depth++
+	names := mapped(sig.Params, func(p Param) string { return b.fresh(p.Name) })
+	var params []string
+	leaves := f.Params()
+	for i, p := range sig.Params {
+		n, pattern := len(p.Shape.Leaves()), names[i]
+		if isLeaf(p.Shape) && leaves[0].Role == ir.Primal {
+			pattern = b.pattern(b.declareAs(leaves[0], names[i]))
+		} else {
+			b.takeApart(atom(names[i]), p.Shape, leaves[:n])
+		}
+		if p.NoDiff {
+			pattern = "no_diff " + pattern
+		}
+		params, leaves = append(params, pattern+": "+typeText(p.Shape)), leaves[n:]
+	}
+	b.lines[0] = fmt.Sprintf("fn %s(%s) -> %s {", sig.Name, strings.Join(params, ", "), typeText(sig.Result))
+	results := b.statements(f.Body, b.leafOf(sig.Result))
+	b.line("%s", b.pack(results, sig.Result).text)
+	b.depth--
+	b.line("}")
+}
+
+// removeUnused drops the operations that nothing needs once the checks around a callee's pair are gone.
+func removeUnused(f *ir.Func) {
+	used := map[*ir.Value]bool{}
+	use := func(values []*ir.Value) {
+		for _, v := range values {
+			used[v] = true
+		}
+	}
+	var sweep func(*ir.Block)
+	sweep = func(b *ir.Block) {
+		use(b.Yield)
+		var kept []*ir.Instr
+		for _, in := range slices.Backward(b.Instrs) {
+			if in.Blocks == nil && in.Op != ir.OpCall && !in.HasEffect() && len(in.Results) == 1 && !used[in.Result()] {
+				continue
+			}
+			for _, inner := range in.Blocks {
+				sweep(inner)
+			}
+			use(in.Args)
+			kept = append(kept, in)
+		}
+		slices.Reverse(kept)
+		b.Instrs = kept
+	}
+	sweep(f.Body)
+}

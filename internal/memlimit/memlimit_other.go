@@ -1,0 +1,7 @@
+//go:build !linux
+
+package memlimit
+
+func freeAddresses() int64 { return Unlimited }
+
+func containerLimit() int64 { return Unlimited }

@@ -1,0 +1,142 @@
+package opt
+
+import "github.com/adrepl/adrepl/ir"
+
+// lengths maps a plain array to where its length comes from: an i64, or an earlier
+// array whose length is not known. An array that is missing is its own source.
+type lengths map[*ir.Value]*ir.Value
+
+func (l lengths) source(array *ir.Value) *ir.Value {
+	if source := l[array]; source != nil {
+		return source
+	} else if array.IsConst() {
+		return ir.Index(0)
+	}
+	return array
+}
+
+// identity is the same for a length however it was reached.
+func (l lengths) identity(array *ir.Value) *ir.Value {
+	source := l.source(array)
+	if definedBy(source, ir.OpLen) != nil && l[source] != nil {
+		return l[source]
+	}
+	return source
+}
+
+// maxLengthSweeps bounds the search for the carries that change length.
+const maxLengthSweeps = 6
+
+// lengthsOf first hopes that no loop changes the length of what it carries, and
+// starts again without each hope that proves false.
+func lengthsOf(f *ir.Func) lengths {
+	t := lengthTracer{resized: map[*ir.Value]bool{}}
+	for sweep := 1; ; sweep++ {
+		t.lengths, t.hopeful, t.failed = lengths{}, sweep < maxLengthSweeps, false
+		if t.block(f.Body); !t.failed {
+			return t.lengths
+		}
+	}
+}
+
+type lengthTracer struct {
+	lengths
+	resized         map[*ir.Value]bool
+	hopeful, failed bool
+}
+
+func isPlain(v *ir.Value) bool { return v.Type.IsArray() && !v.Type.IsSparse() }
+
+func (t *lengthTracer) block(b *ir.Block) {
+	for _, in := range b.Instrs {
+		switch in.Op {
+		case ir.OpLen:
+			t.lengths[in.Result()] = t.identity(in.Args[0])
+		case ir.OpArray, ir.OpFill:
+			t.lengths[in.Result()] = knownLength(in.Result())
+		case ir.OpSet, ir.OpCopy:
+			if isPlain(in.Result()) {
+				t.lengths[in.Result()] = t.source(in.Args[0])
+			}
+		case ir.OpFit:
+			t.lengths[in.Result()] = t.source(in.Args[1])
+		case ir.OpIf:
+			t.branch(in)
+		case ir.OpFor, ir.OpLoop:
+			t.loop(in)
+		}
+	}
+}
+
+func (t *lengthTracer) branch(in *ir.Instr) {
+	t.block(in.Blocks[0])
+	t.block(in.Blocks[1])
+	for k, v := range in.Results {
+		if x, y := in.Blocks[0].Yield[k], in.Blocks[1].Yield[k]; isPlain(v) && sameValue(t.identity(x), t.identity(y)) {
+			t.lengths[v] = t.identity(x)
+		}
+	}
+}
+
+func (t *lengthTracer) loop(in *ir.Instr) {
+	body := in.Body()
+	for k, param := range body.Params[1:] {
+		if isPlain(param) && t.hopeful && !t.resized[param] {
+			t.lengths[param] = t.source(in.Args[2+k])
+			t.lengths[in.Results[k]] = t.lengths[param]
+		}
+	}
+	t.block(body)
+	for k, param := range body.Params[1:] {
+		if t.lengths[param] != nil && !sameValue(t.identity(param), t.identity(body.Yield[k])) {
+			t.resized[param], t.failed = true, true
+		}
+	}
+}
+
+// traceLengths asks each array's length of the first array that had it, and asks
+// as soon as that array exists, so that no question keeps it alive:
+//
+//	b = set a, i, v; n = len b    =>    n = len a; b = set a, i, v
+func traceLengths(f *ir.Func) (changed bool) {
+	l := lengthsOf(f)
+	asked := map[*ir.Value]*ir.Instr{}
+	for in := range f.Body.All() {
+		if in.Op != ir.OpLen || l.source(in.Args[0]) == in.Args[0] {
+			continue
+		}
+		n := l.source(in.Args[0])
+		if isPlain(n) {
+			if asked[n] == nil {
+				asked[n] = ir.BuilderAt(&ir.Block{}, in).Len(n).Def
+			}
+			n = asked[n].Result()
+		}
+		becomeCopy(in, n)
+		changed = true
+	}
+	if len(asked) > 0 {
+		placeAfterDefinitions(f.Body, asked)
+	}
+	return changed
+}
+
+func placeAfterDefinitions(b *ir.Block, after map[*ir.Value]*ir.Instr) {
+	instrs := b.Instrs
+	b.Instrs = make([]*ir.Instr, 0, len(instrs))
+	follow := func(values []*ir.Value) {
+		for _, v := range values {
+			if in := after[v]; in != nil {
+				in.Parent, b.Instrs = b, append(b.Instrs, in)
+			}
+		}
+	}
+	follow(b.Params)
+	for _, in := range instrs {
+		for _, inner := range in.Blocks {
+			placeAfterDefinitions(inner, after)
+		}
+		b.Instrs = append(b.Instrs, in)
+		follow(in.Results)
+	}
+}

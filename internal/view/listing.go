@@ -1,0 +1,205 @@
+// Package view makes the displays of code: one function's IR, the tape before
+// and after it is inserted, the stages of a derivative, rules and formulas. Each
+// shows what the compiler produced, keeps short, and says what it left out.
+package view
+
+import (
+	"fmt"
+	"math"
+	"slices"
+	"strings"
+
+	"github.com/adrepl/adrepl/internal/display"
+	"github.com/adrepl/adrepl/ir"
+)
+
+// How much a view shows.
+const (
+	maxLines      = 160 // of one function
+	maxTotalLines = 400 // after these, further functions are only named
+	maxLineWidth  = 160
+	maxNamed      = 6 // of the functions that are left out
+)
+
+// Limits for Stage.
+const (
+	Screenfuls = 600
+	Whole      = math.MaxInt32
+)
+
+// howToSeeAll follows code that was cut short.
+func howToSeeAll() display.Block {
+	return display.Aside(":ir F STAGE --to FILE.txt writes a stage with nothing left out.")
+}
+
+// IR shows f and the functions that it calls, as a part of another view.
+func IR(f *ir.Func) display.Document { return Stage(f, false, maxLines) }
+
+// Stage is the view of :ir. Final code has no notes. A function of more than limit lines is cut short.
+func Stage(f *ir.Func, isFinal bool, limit int) display.Document {
+	listing := ir.List(f)
+	draw := func(g *ir.Func) display.Code {
+		if limit == Whole {
+			return unclipped(listing.Print(g))
+		}
+		return code(listing.Print(g))
+	}
+	if isFinal {
+		return functions(listing, limit, func(g *ir.Func) display.Code { return withoutNotes(draw(g)) })
+	}
+	return append(staticTape(listing, limit), functions(listing, limit, draw)...)
+}
+
+// staticTape declares the struct whose fields the root of a listing passes from one sweep to the other, if it has any.
+func staticTape(listing *ir.Listing, limit int) []display.Block {
+	var fields display.Code
+	for _, in := range listing.Funcs[0].Body.Instrs {
+		for _, v := range in.Results {
+			if in.Op != ir.OpFill && strings.HasPrefix(v.Name, ir.StaticTapePrefix) {
+				name := strings.TrimPrefix(listing.Name(v), ir.StaticTapePrefix)
+				fields = append(fields, display.NewLine(display.Plain.Of("  "), display.Tape.Of(name), display.Plain.Of(": "+v.Type.String()+",")))
+			}
+		}
+	}
+	if fields == nil {
+		return nil
+	}
+	head := display.NewLine(display.Strong.Of("struct "), display.Tape.Of("tape"), display.Plain.Of(" {"))
+	return []display.Block{slices.Concat(display.Code{head}, shorten(fields, limit), display.Verbatim("}"))}
+}
+
+// withoutNotes is for optimised code, in which an operation may do the work of several.
+func withoutNotes(lines display.Code) display.Code {
+	for i := range lines {
+		lines[i].Note = ""
+	}
+	return lines
+}
+
+// WholeIR is IR with nothing left out.
+func WholeIR(f *ir.Func) display.Document {
+	return display.Document{display.Verbatim(ir.List(f).String())}
+}
+
+// functions shows the root of a listing, and then its callees while there is room.
+func functions(listing *ir.Listing, limit int, draw func(*ir.Func) display.Code) []display.Block {
+	var blocks []display.Block
+	var left []string
+	total, cut := 0, false
+	for _, f := range shownFuncs(listing) {
+		if int64(total) > int64(limit)*maxTotalLines/maxLines {
+			left = append(left, listing.FuncName(f))
+			continue
+		}
+		all := draw(f)
+		lines := shorten(all, limit)
+		blocks, total, cut = append(blocks, lines), total+len(lines), cut || len(all) > limit
+	}
+	if blocks = append(blocks, leftOut(left)...); cut || left != nil {
+		blocks = append(blocks, howToSeeAll())
+	}
+	return blocks
+}
+
+// shownFuncs is the root and the user's functions, with the built-ins that use the tape.
+func shownFuncs(listing *ir.Listing) []*ir.Func {
+	return slices.DeleteFunc(slices.Clone(listing.Funcs), func(f *ir.Func) bool {
+		return f != listing.Funcs[0] && f.Builtin && !usesTape(f)
+	})
+}
+
+func usesTape(f *ir.Func) bool {
+	for in := range f.Body.All() {
+		if markOf(in) != display.NoMark {
+			return true
+		}
+	}
+	return false
+}
+
+func leftOut(names []string) []display.Block {
+	if len(names) == 0 {
+		return nil
+	}
+	return []display.Block{display.Aside("… %s left out: %s", display.Count(len(names), "more function"), nameList(names))}
+}
+
+func nameList(names []string) string {
+	if len(names) > maxNamed {
+		names = append(names[:maxNamed:maxNamed], "…")
+	}
+	return strings.Join(names, ", ")
+}
+
+func markOf(in *ir.Instr) display.Mark {
+	switch in.Op {
+	case ir.OpRecall:
+		return display.OutOfScopeMark
+	case ir.OpPush, ir.OpPop, ir.OpStore, ir.OpLoad:
+		return display.TapeMark
+	}
+	return display.NoMark
+}
+
+// code is unclipped, with the longest lines cut short.
+func code(p *ir.Printed) display.Code {
+	lines := unclipped(p)
+	for i := range lines {
+		lines[i].Spans = clip(lines[i].Spans)
+	}
+	return lines
+}
+
+// unclipped has a line for each line of p. Pointing at a push or a pop lights both.
+func unclipped(p *ir.Printed) display.Code {
+	lines := make(display.Code, len(p.Lines))
+	for i, printed := range p.Lines {
+		lines[i] = display.IRLine(printed)
+		if printed.Part != ir.InstrLine {
+			continue
+		}
+		lines[i].Mark = markOf(printed.Instr)
+		if slot := printed.Instr.Slot; slot != nil && !slot.InFrame {
+			lines[i].Is, lines[i].Lights = []string{slotKey(slot)}, []string{slotKey(slot)}
+		}
+	}
+	return lines
+}
+
+func slotKey(slot *ir.Slot) string { return fmt.Sprint("slot", slot.Number) }
+
+// clip ends a line that would fill a screen, as a call with a thousand arguments does.
+func clip(spans []display.Span) []display.Span {
+	bytes, width := 0, 0
+	for _, span := range spans {
+		bytes += len(span.Text)
+	}
+	if bytes <= maxLineWidth {
+		return spans
+	}
+	for i, span := range spans {
+		room := maxLineWidth - width
+		if width += display.Width(span.Text); width > maxLineWidth {
+			return append(spans[:i:i], span.Style.Of(display.Shorten(span.Text+"  ", max(room, 2))))
+		}
+	}
+	return spans
+}
+
+// shorten keeps both ends of long code. In a derivative they mirror each other:
+// the first values pushed are the last popped.
+func shorten(lines display.Code, limit int) display.Code {
+	if len(lines) <= limit {
+		return lines
+	}
+	keep := limit / 4
+	gone := lines[keep : len(lines)-keep]
+	count := 0
+	for _, line := range gone {
+		if !line.Filler {
+			count++
+		}
+	}
+	gap := display.NewLine(display.Faint.Of("  … " + display.Count(count, "line") + " left out …"))
+	return slices.Concat(lines[:keep], display.Code{gap}, lines[len(lines)-keep:])
+}

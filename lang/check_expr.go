@@ -1,0 +1,262 @@
+package lang
+
+import (
+	"fmt"
+	"math"
+	"slices"
+	"strings"
+
+	"github.com/adrepl/adrepl/internal/syntax"
+	"github.com/adrepl/adrepl/ir"
+)
+
+func (c *checker) expr(x syntax.Expr) *typ {
+	c.job.step()
+	c.at = x.Span()
+	t := c.infer(x)
+	c.types[x] = t
+	return t
+}
+
+func (c *checker) infer(x syntax.Expr) *typ {
+	switch x := x.(type) {
+	case *syntax.Name:
+		return c.name(x, false)
+	case *syntax.Int:
+		return c.intLiteral(x, math.MaxInt32)
+	case *syntax.Float:
+		return c.floatLiteral(x)
+	case *syntax.Bool:
+		return scalar(ir.Bool)
+	case *syntax.Tuple:
+		return bounded(x.Span(), tupleOf(mapped(x.Elems, c.expr)...))
+	case *syntax.Array:
+		elem := c.fresh(anything)
+		for _, e := range x.Elems {
+			if got := c.expr(e); !c.unify(got, elem) {
+				c.mismatch(e, got, elem, fmt.Sprintf("an array's elements have one type, but this is %s, after %s", describe(got), describe(elem)))
+			}
+		}
+		return c.arrayLiteral(x, elem)
+	case *syntax.Repeat:
+		elem := c.expr(x.Value)
+		c.integer(x.Count, "a length")
+		return c.arrayLiteral(x, elem)
+	case *syntax.StructLit:
+		return c.structLiteral(x)
+	case *syntax.Unary:
+		return c.unary(x)
+	case *syntax.Binary:
+		return c.binary(x)
+	case *syntax.Cast:
+		return c.cast(x)
+	case *syntax.Call:
+		if t := c.adapted(x); t != nil {
+			return t
+		}
+		return c.call(x)
+	case *syntax.Index:
+		return c.index(x)
+	case *syntax.Field:
+		return c.field(x)
+	case *syntax.Closure:
+		return c.closure(x)
+	case *syntax.String:
+		fail(x.Span(), `write it where it is used: print("text", x)`, "a string can only be an argument of print, assert, read_csv or a plot")
+	case *syntax.Range:
+		return c.adapted(x)
+	case *syntax.RefMut:
+		fail(x.Span(), "assign to the place itself; to change each element, write for i in 0..len(a) { a[i] = … }", "&mut can only be written on the argument of a &mut parameter")
+	}
+	return c.control(x)
+}
+
+func (c *checker) literalType(suffix string, allowed class) *typ {
+	if k, ok := scalarKind(suffix); ok {
+		return scalar(k)
+	}
+	return c.fresh(allowed)
+}
+
+func (c *checker) intLiteral(x *syntax.Int, largest int64) *typ {
+	t := c.literalType(x.Suffix, numbers)
+	if x.Value > largest || x.Value < 0 {
+		c.afterwards(func() {
+			if t.find().kind == ir.I32 {
+				fail(x.Span(), "use i64", "%s does not fit in an i32", x.Span().Text())
+			}
+		})
+	}
+	return t
+}
+
+func (c *checker) floatLiteral(x *syntax.Float) *typ {
+	if !x.Whole || x.Suffix != "" {
+		return c.literalType(x.Suffix, floats)
+	}
+	t := c.fresh(numbers)
+	c.afterwards(func() {
+		if t.isInt() {
+			fail(x.Span(), "write it as a float: "+x.Span().Text()+".0", "%s does not fit in an %s", x.Span().Text(), t)
+		}
+	})
+	return t
+}
+
+func (c *checker) arrayLiteral(x syntax.Expr, elem *typ) *typ {
+	if !elem.isNumber() {
+		c.afterwards(func() { refuseFunctionElements(x.Span(), elem) })
+	}
+	return bounded(x.Span(), arrayOf(elem))
+}
+
+func (c *checker) structLiteral(x *syntax.StructLit) *typ {
+	t := c.structType(x.Name.Name, x.Name.Span())
+	given := make([]bool, len(t.fields))
+	for _, field := range x.Fields {
+		i := fieldIndex(t, field.Name.Name, field.Name.Span())
+		if given[i] {
+			fail(field.Name.Span(), "remove one of them", "field %s is given twice", field.Name.Name)
+		}
+		given[i] = true
+		c.expect(field.Value, t.parts[i])
+	}
+	record := c.lookup(t.name).record
+	if x.Base != nil {
+		c.expect(x.Base, t)
+	} else if i := slices.Index(given, false); i >= 0 {
+		fail(x.Span(), "write "+structTemplate(record), "this %s lacks its field %s", t, t.fields[i])
+	}
+	c.records[x] = record
+	c.fieldLengths(record)
+	return t
+}
+
+func (c *checker) cast(x *syntax.Cast) *typ {
+	from, to := c.expr(x.X), c.annotation(x.Type)
+	c.afterwards(func() {
+		switch {
+		case sameType(from, to):
+		case from.is(arrayForm):
+			fail(x.Span(), fmt.Sprintf("convert each element: map(%s, |x| x as %s)", brief(x.X), to.core()), "`as` converts one number, but this is %s", from)
+		case to.isBool():
+			fail(x.Span(), fmt.Sprintf("compare it: %s != 0", operand(x.X)), "%s cannot be converted to bool", from)
+		case !from.is(scalarForm) || !to.is(scalarForm):
+			fail(x.Span(), "", "`as` converts between numbers, not from %s to %s", from, to)
+		}
+	})
+	return to
+}
+
+func (c *checker) index(x *syntax.Index) *typ {
+	array, elem := c.expr(x.X), c.fresh(anything)
+	if !c.unify(array, arrayOf(elem)) {
+		help := ""
+		switch array.find().form {
+		case tupleForm:
+			help = fmt.Sprintf("a tuple's parts are %s.0, %[1]s.1 and so on", operand(x.X))
+		case funcForm:
+			help = fmt.Sprintf("call it with parentheses: %s(%s)", brief(x.X), brief(x.Index))
+		}
+		fail(x.Span(), help, "only an array can be indexed, but %s is %s", brief(x.X), describe(array))
+	}
+	slice, ok := x.Index.(*syntax.Range)
+	if !ok {
+		c.position(x.X, x.Index)
+		return elem
+	}
+	for _, bound := range []syntax.Expr{slice.Low, slice.High} {
+		if bound != nil {
+			c.position(x.X, bound)
+		}
+	}
+	return array
+}
+
+// position checks an index, and knows how other languages count from the end.
+func (c *checker) position(array, index syntax.Expr) {
+	name := brief(array)
+	if minus, ok := index.(*syntax.Unary); ok && minus.Op == syntax.Neg {
+		if n, ok := minus.X.(*syntax.Int); ok && n.Value > 0 {
+			fail(index.Span(), fmt.Sprintf("count from the end with %s[len(%[1]s) - %d]", name, n.Value), "index -%d is out of range: an index runs from 0 to len(%s) - 1", n.Value, name)
+		}
+	}
+	first := index
+	if difference, ok := index.(*syntax.Binary); ok {
+		first = difference.X
+	}
+	if end, ok := first.(*syntax.Name); ok && end.Name == "end" && c.local("end") == nil && c.lookup("end") == nil {
+		fail(end.Span(), fmt.Sprintf("the last element is %s[len(%[1]s) - 1]", name), "end is not defined: an index runs from 0 to len(%s) - 1", name)
+	}
+	c.integer(index, "an index")
+}
+
+func (c *checker) field(x *syntax.Field) *typ {
+	if module, ok := x.X.(*syntax.Name); ok {
+		c.refuseModule(module, x.Span(), x.Name, "")
+	}
+	owner, result := c.expr(x.X), c.fresh(anything)
+	c.constrain(giveUp, func() []*typ {
+		if owner.isOpen() {
+			return []*typ{owner}
+		}
+		t := owner.find()
+		c.fit(x, t.parts[partIndex(t, x)], result)
+		return nil
+	}, func() bool {
+		fail(x.X.Span(), "write its type, as in |p: Point| p.x", "the type of %s must be known to find its field %s", brief(x.X), x.Name)
+		return false
+	})
+	return result
+}
+
+// partIndex is the part of t that a field expression picks.
+func partIndex(t *typ, x *syntax.Field) int {
+	help := ""
+	switch {
+	case t.form == structForm:
+		return fieldIndex(t, x.Name, x.NameSpan)
+	case t.form == tupleForm && 0 <= x.Position && x.Position < len(t.parts):
+		return x.Position
+	case t.form == tupleForm && len(t.parts) > 0:
+		help = fmt.Sprintf("its parts are .0 to .%d", len(t.parts)-1)
+	case t.form == arrayForm && x.Position >= 0:
+		help = fmt.Sprintf("index an array with brackets: %s[%d]", operand(x.X), x.Position)
+	case t.form == arrayForm && slices.Contains([]string{"len", "length", "size", "shape"}, x.Name):
+		help = fmt.Sprintf("write len(%s)", brief(x.X))
+	case t.form == arrayForm && x.Name == "T":
+		help = fmt.Sprintf("write transpose(%s)", brief(x.X))
+	case t.form == arrayForm && slices.Contains(t.elem().fields, x.Name):
+		help = fmt.Sprintf("pick an element first, or write map(%s, |e| e.%s)", brief(x.X), x.Name)
+	case x.Name == "grad":
+		help = "a derivative is taken of a function: grad(f)(x)"
+	case slices.Contains(Builtins(), x.Name):
+		help = fmt.Sprintf("call it: %s.%s()", operand(x.X), x.Name)
+	}
+	fail(x.NameSpan, help, "%s is %s, which has no field %s", brief(x.X), describe(t), x.Name)
+	return 0
+}
+
+// brief is the text of a node, for a message.
+func brief(x syntax.Node) string {
+	const longest = 60
+	text := x.Span().Text()
+	if len(text) > longest || strings.Contains(text, "\n") {
+		return "…"
+	}
+	return text
+}
+
+// operand is the text of an expression, in parentheses if an operator would split it.
+func operand(x syntax.Expr) string {
+	text := brief(x)
+	switch x := x.(type) {
+	case *syntax.Binary:
+		if x.Span().Start == x.X.Span().Start {
+			return "(" + text + ")"
+		}
+	case *syntax.Closure, *syntax.If:
+		return "(" + text + ")"
+	}
+	return text
+}

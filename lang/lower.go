@@ -1,0 +1,262 @@
+package lang
+
+import (
+	"github.com/adrepl/adrepl/internal/syntax"
+	"github.com/adrepl/adrepl/ir"
+)
+
+// A lowerer builds one Func.
+type lowerer struct {
+	*unit
+	flow
+	job         *job
+	world       *world
+	fn          *ir.Func
+	b           *ir.Builder
+	instance    *instance   // nil for an entry
+	owner       *definition // of the closures that it makes
+	tape        *ir.Value   // in a half of a rule
+	slots       int
+	defines     []*definition        // the globals that an entry makes
+	onlyAssigns bool                 // the entry is one plain assignment, so nothing runs after it
+	borrowed    map[string]*variable // the globals that it keeps as variables
+}
+
+func newLowerer(j *job, w *world, u *unit, fn *ir.Func) *lowerer {
+	l := &lowerer{unit: u, job: j, world: w, fn: fn, b: &ir.Builder{Block: fn.Body, Span: fn.Span}}
+	l.bindings = map[*variable]binding{}
+	l.skip, l.result = l.flag("left"), l.temporary("result")
+	return l
+}
+
+func (l *lowerer) lookup(name string) *definition {
+	l.instance.dependOn(topic{name: name})
+	return l.world.names[name]
+}
+
+// at makes span that of the instructions to come, and gives the function that goes back.
+func (l *lowerer) at(span ir.Span) func() {
+	before := l.b.Span
+	l.b.Span = span
+	return func() { l.b.Span = before }
+}
+
+// functionBody lowers a fn or closure.
+func (l *lowerer) functionBody(node syntax.Node, args []value) []value {
+	var params []*syntax.Param
+	var resultType syntax.Type
+	var body syntax.Expr
+	switch node := node.(type) {
+	case *syntax.Func:
+		params, resultType, body = node.Params, node.Result, node.Body
+	case *syntax.Closure:
+		params, resultType, body = node.Params, node.Result, node.Body
+	}
+	outputs := []*variable{l.result}
+	for i, p := range params {
+		l.checkLengths(p.Type, args[i], p.Span())
+		l.bind(p.Pattern, args[i])
+		if p.RefMut {
+			outputs = append(outputs, l.declared[p.Pattern.(*syntax.NamePattern)])
+		}
+	}
+	l.whole(func() { l.set(l.result, l.expr(body)) })
+	values := mapped(outputs, l.get)
+	if values[0].t == nil {
+		values[0] = l.unreached(l.functions[node].t.sig.result)
+	}
+	l.checkLengths(resultType, values[0], lastOf(body).Span())
+	return values
+}
+
+// unreached is a value for a place that no run gets to.
+func (l *lowerer) unreached(t *typ) value {
+	switch {
+	case t.form == funcForm:
+		return l.functionValue(&code{kind: builtinCode, name: "todo"}, t.sig)
+	case t.isRecord():
+		return assemble(t, mapped(t.parts, l.unreached))
+	}
+	return undefined(t)
+}
+
+func (l *lowerer) expr(x syntax.Expr) value {
+	l.job.step()
+	before := l.b.Span
+	l.b.Span = x.Span()
+	v := l.evaluate(x, l.types[x])
+	l.b.Span = before
+	return value{v.t.marked(l.types[x]), v.leaves}
+}
+
+func (l *lowerer) evaluate(x syntax.Expr, t *typ) value {
+	switch x := x.(type) {
+	case *syntax.Name:
+		return l.name(x)
+	case *syntax.Int:
+		if t.kind == ir.F32 {
+			return value{t, []*ir.Value{ir.FloatConst(ir.F32, float64(float32(x.Value)))}}
+		}
+		return value{t, []*ir.Value{number(t.kind, x.Value)}}
+	case *syntax.Float:
+		if t.kind == ir.F32 {
+			return value{t, []*ir.Value{ir.FloatConst(ir.F32, float64(x.Value32))}}
+		}
+		return value{t, []*ir.Value{ir.FloatConst(ir.F64, x.Value)}}
+	case *syntax.Bool:
+		return leaf(ir.BoolConst(x.Value))
+	case *syntax.String:
+		return value{t: t}
+	case *syntax.Tuple:
+		return tuple(mapped(x.Elems, l.expr)...)
+	case *syntax.Array:
+		return l.arrayOfValues(t, mapped(x.Elems, l.expr))
+	case *syntax.Repeat:
+		elem, n := l.expr(x.Value), l.integer(x.Count)
+		return value{t, mapped(elem.stored(), func(v *ir.Value) *ir.Value { return l.fill(n, v) })}
+	case *syntax.StructLit:
+		return l.structLiteral(x, t)
+	case *syntax.Unary:
+		return l.unary(x.Op, l.expr(x.X))
+	case *syntax.Binary:
+		return l.binary(x, t)
+	case *syntax.Cast:
+		v := l.expr(x.X)
+		if t.form != scalarForm {
+			return v
+		}
+		return leaf(l.convert(v.only(), t.kind))
+	case *syntax.Range:
+		return l.collect(x, t)
+	case *syntax.Call:
+		if _, adapted := l.sequences[x]; adapted {
+			return l.collect(x, t)
+		}
+		return l.call(x, t)
+	case *syntax.Index:
+		if bounds, ok := x.Index.(*syntax.Range); ok {
+			return l.slice(l.expr(x.X), bounds)
+		}
+		return l.load(l.place(x))
+	case *syntax.Field:
+		return l.load(l.place(x))
+	case *syntax.Closure:
+		return l.functionValue(&code{kind: closureCode, name: anonymous, unit: l.unit, node: x}, t.sig, mapped(l.functions[x].captures, l.get)...)
+	}
+	return l.control(x)
+}
+
+func number(k ir.Kind, n int64) *ir.Value {
+	if k.IsFloat() {
+		return ir.FloatConst(k, float64(n))
+	}
+	return ir.IntConst(k, n)
+}
+
+// integer lowers an index, a bound or a count to an i64.
+func (l *lowerer) integer(x syntax.Expr) *ir.Value { return l.convert(l.expr(x).only(), ir.I64) }
+
+func (l *lowerer) convert(v *ir.Value, k ir.Kind) *ir.Value {
+	switch from := v.Type.Kind; {
+	case from == k:
+		return v
+	case v.IsConst() && from.IsInt() && k != ir.F32:
+		return number(k, v.Int())
+	case v.IsConst() && from.IsFloat() && k.IsFloat():
+		return ir.FloatConst(k, v.Float())
+	}
+	return l.b.Value(ir.OpCast, k.Type(), v)
+}
+
+func (l *lowerer) name(x *syntax.Name) value {
+	t := l.types[x]
+	if v := l.variableOf(x); v != nil && v.item != nil {
+		defer l.at(v.item.Span())()
+		return l.functionValue(&code{kind: closureCode, name: v.name, unit: l.unit, node: v.item}, t.sig)
+	} else if v != nil {
+		return l.get(v)
+	}
+	switch b := l.builtinNamed(x); {
+	case b == nil:
+		return l.definedValue(x.Name, t)
+	case b.constant != nil:
+		return leaf(b.constant(t.kind))
+	default:
+		return l.functionValue(&code{kind: builtinCode, name: b.name}, t.sig)
+	}
+}
+
+func (l *lowerer) variableOf(x *syntax.Name) *variable {
+	if v := l.locals[x]; v != nil || l.builtins[x] != nil {
+		return v
+	}
+	return l.borrowed[x.Name]
+}
+
+// builtinNamed is the built-in that x means. A stored closure is not checked
+// again, so a name that it took for a built-in may have been defined since.
+func (l *lowerer) builtinNamed(x *syntax.Name) *builtin {
+	b := l.builtins[x]
+	if b != nil && x.Qualifier == "" {
+		if def := l.lookup(x.Name); def != nil && (b.constant != nil || def.isCallable()) {
+			return nil
+		}
+	}
+	return b
+}
+
+// definedValue is the function or global of a name, which was checked as a want.
+func (l *lowerer) definedValue(name string, want *typ) value {
+	def, t := l.defined(name, want)
+	if def.kind == FunctionKind {
+		return l.functionValue(&code{kind: namedCode, name: name}, t.sig)
+	}
+	return value{t, mapped(def.globals, l.readGlobal)}
+}
+
+func (l *lowerer) defined(name string, want *typ) (*definition, *typ) {
+	def := l.lookup(name)
+	if def == nil {
+		fail(l.b.Span, "define it again", "%s is no longer defined", name)
+	}
+	t := def.t
+	if def.kind != GlobalKind || t.laidOut().nesting > 0 {
+		c := &checker{job: l.job, world: l.world, uses: set[string]{}, structs: map[string]*typ{}}
+		t = c.definedType(def, l.b.Span)
+		for used := range c.uses {
+			l.lookup(used)
+		}
+	}
+	if !sameType(t, want) {
+		fail(l.b.Span, "define the closure again", "this closure no longer fits %s, which was %s and is now %s", name, want, t)
+	}
+	return def, t
+}
+
+func (l *lowerer) readGlobal(g *ir.Global) *ir.Value {
+	v := l.b.Value(ir.OpGlobal, g.Type)
+	v.Def.Global, v.Name = g, g.Name
+	return v
+}
+
+func (l *lowerer) writeGlobal(g *ir.Global, v *ir.Value) {
+	l.b.Emit(ir.OpSetGlobal, []*ir.Value{v}).Global = g
+}
+
+func (l *lowerer) structLiteral(x *syntax.StructLit, t *typ) value {
+	parts := make([]value, len(t.parts))
+	for _, field := range x.Fields {
+		parts[fieldIndex(t, field.Name.Name, field.Span())] = l.expr(field.Value)
+	}
+	if x.Base != nil {
+		for i, part := range l.expr(x.Base).parts() {
+			if parts[i].t == nil {
+				parts[i] = part
+			}
+		}
+	}
+	for i, field := range l.records[x].Fields {
+		l.checkLengths(field.Type, parts[i], x.Span())
+	}
+	return assemble(t, parts)
+}

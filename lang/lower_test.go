@@ -1,0 +1,101 @@
+package lang
+
+import (
+	"flag"
+	"fmt"
+	"maps"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/google/go-cmp/cmp"
+
+	"github.com/adrepl/adrepl/ir"
+)
+
+var update = flag.Bool("update", false, "rewrite the golden files")
+
+func TestLoweredText(t *testing.T) {
+	for _, path := range sources(t, "testdata/lowered/*.ad") {
+		t.Run(filepath.Base(path), func(t *testing.T) {
+			w := NewWorkspace()
+			enter(t, w, read(t, path))
+			var got strings.Builder
+			for _, def := range w.Definitions() {
+				if def.Kind == FunctionKind {
+					f := lowered(t, w, def.Name).Func
+					verify(t, f, 0, set[*ir.Func]{})
+					got.WriteString(f.String() + "\n")
+				}
+			}
+			golden := strings.TrimSuffix(path, ".ad") + ".ir"
+			if *update {
+				if err := os.WriteFile(golden, []byte(got.String()), 0o644); err != nil {
+					t.Fatal(err)
+				}
+			}
+			if diff := cmp.Diff(read(t, golden), got.String()); diff != "" {
+				t.Error(diff)
+			}
+		})
+	}
+}
+
+func TestCasesLowerToValidIR(t *testing.T) {
+	for _, path := range sources(t, "../testdata/cases/*/*.ad") {
+		if text := read(t, path); !strings.Contains(text, "// error:") {
+			t.Run(filepath.Base(path), func(t *testing.T) { enter(t, NewWorkspace(), text) })
+		}
+	}
+}
+
+func TestPreludeLowersAtEveryType(t *testing.T) {
+	w, seen := NewWorkspace(), set[*ir.Func]{}
+	for _, name := range slices.Sorted(maps.Keys(parsedPrelude().functions)) {
+		fn := parsedPrelude().functions[name].fn
+		kinds := []ir.Kind{ir.F64, ir.F32}
+		if strings.Contains(fn.Params[0].Span().Text(), "Number") {
+			kinds = append(kinds, ir.I64, ir.I32)
+		}
+		for _, kind := range kinds {
+			var f *ir.Func
+			if err := run(t.Context(), func(j *job) {
+				f = newLowerer(j, w.world, nil, ir.NewFunc("", ir.Span{})).libraryFunc(name, kind).fn
+			}); err != nil {
+				t.Fatalf("%s of %s: %v", name, kind, err)
+			}
+			verify(t, f, 2, seen)
+		}
+	}
+}
+
+func TestCodeGrowsLinearly(t *testing.T) {
+	repeat := func(format string, n int) string {
+		var text strings.Builder
+		for i := range n {
+			fmt.Fprintf(&text, format, i)
+		}
+		return text.String()
+	}
+	for name, body := range map[string]func(n int) string{
+		"sum":     func(n int) string { return "x" + repeat(" + x * %d", n) },
+		"returns": func(n int) string { return "let mut y = x;" + repeat("if y < %d { return y; } y *= x;", n) + "y" },
+		"nested":  func(n int) string { return repeat("if x > 0 { if x < %d { return x; } }", n) + "x" },
+		"chain":   func(n int) string { return repeat("if x < %d { x * x } else ", n) + "{ x }" },
+		"breaks":  func(n int) string { return "let mut y = x; loop {" + repeat("if y > %d { break; } y += x;", n) + "} y" },
+	} {
+		size := func(n int) (values int) {
+			w := NewWorkspace()
+			enter(t, w, "fn f(x: f64) -> f64 {"+body(n)+"}")
+			for in := range lowered(t, w, "f").Func.Body.All() {
+				values += 1 + len(in.Results)
+			}
+			return values
+		}
+		if small, large := size(100), size(1000); large > 11*small {
+			t.Errorf("%s: %d values for 100 steps, but %d for 1,000", name, small, large)
+		}
+	}
+}
