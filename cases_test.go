@@ -14,25 +14,15 @@ import (
 	"github.com/adrepl/adrepl/session"
 )
 
-// unbounded lists the cases that differentiate a loop or a recursion with no
-// known bound, which the static tape must refuse.
-var unbounded = []string{
-	"higher/nesting.ad",
-	"language/control.ad",
-	"reports/float_counter.ad",
-	"reports/heron.ad",
-	"reports/test_at_bottom.ad",
-	"rules/taped_rule.ad",
-	"scalar/calls.ad",
-	"scalar/loops.ad",
-	"traps/checkpoint_forms.ad",
-}
-
 // TestCases runs each program in testdata/cases. In one, `// => TEXT` is the next
-// line of output, and `// error: WORDS` is the error that ends it, on that line.
+// line of output, and `// error: WORDS` is the error that ends it, on that line. A line
+// `// unbounded` says that it differentiates a loop or a recursion with no known bound,
+// which the static tape must refuse.
 func TestCases(t *testing.T) {
 	t.Setenv("ADREPL_VERIFY", "1")
-	paths, _ := filepath.Glob("testdata/cases/*/*.ad")
+	cases, _ := filepath.Abs("testdata/cases")
+	t.Chdir(t.TempDir()) // for the files that a case writes
+	paths, _ := filepath.Glob(filepath.Join(cases, "*", "*.ad"))
 	if len(paths) == 0 {
 		t.Fatal("there are no cases")
 	}
@@ -46,16 +36,16 @@ func TestCases(t *testing.T) {
 		"tape=static",
 	} {
 		for _, path := range paths {
-			name := strings.TrimPrefix(filepath.ToSlash(path), "testdata/cases/")
+			name := filepath.ToSlash(path[len(cases)+1:])
 			t.Run(settings+"/"+name, func(t *testing.T) {
 				t.Parallel()
-				checkCase(t, path, settings, settings == "tape=static" && slices.Contains(unbounded, name))
+				checkCase(t, path, settings)
 			})
 		}
 	}
 }
 
-func checkCase(t *testing.T, path, settings string, refused bool) {
+func checkCase(t *testing.T, path, settings string) {
 	data, err := os.ReadFile(path)
 	if err != nil {
 		t.Fatal(err)
@@ -70,7 +60,7 @@ func checkCase(t *testing.T, path, settings string, refused bool) {
 	before, words, mustFail := strings.Cut(source, "// error:")
 	words, _, _ = strings.Cut(words, "\n")
 	switch {
-	case refused:
+	case settings == "tape=static" && strings.Contains("\n"+source, "\n// unbounded"):
 		if !strings.HasPrefix(failure, path+":") || !strings.Contains(failure, "static tape") {
 			t.Errorf("want the static tape's refusal, got %q", failure)
 		}

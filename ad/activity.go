@@ -190,13 +190,13 @@ func (an *analysis) useBlock(a *activity, block *ir.Block) {
 // useLoop makes a carry active if its final value matters, or its value in any trip.
 func (an *analysis) useLoop(a *activity, in *ir.Instr) {
 	body := in.Body()
-	carries := body.Params[1:]
+	carries := body.Carried()
 	a.use(pick(carries, a.mask(in.Results[:in.Carries()]))...)
 	a.use(pick(body.Yield, a.mask(carries))...)
 	for again := true; again; again = a.use(pick(body.Yield, a.mask(carries))...) {
 		an.useBlock(a, body)
 	}
-	a.use(pick(in.Args[2:], a.mask(carries))...)
+	a.use(pick(in.Starts(), a.mask(carries))...)
 }
 
 func (an *analysis) useCall(a *activity, in *ir.Instr) {

@@ -97,10 +97,10 @@ func (c *boundsFrame) whyUnbounded(loop *ir.Instr) string {
 	case loop.Op == ir.OpLoop && hasNoBound(loop):
 		return "its trip count is not known until it ends"
 	case loop.Op == ir.OpLoop:
-		c.addLateTerms(terms, loop.Args[0], 1, 0)
+		c.addLateTerms(terms, loop.Bound(), 1, 0)
 	default:
-		c.addLateTerms(terms, loop.Args[1], 1, 0)
-		c.addLateTerms(terms, loop.Args[0], -1, 0)
+		c.addLateTerms(terms, loop.Hi(), 1, 0)
+		c.addLateTerms(terms, loop.Lo(), -1, 0)
 	}
 	for _, factor := range terms {
 		if factor != 0 {

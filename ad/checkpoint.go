@@ -52,14 +52,14 @@ func (l *linearizer) checkpointLoop(b *ir.Builder, in *ir.Instr, activeCarries [
 	plain.primalOnly, plain.activity = true, &activity{facts: l.facts}
 	plain.loop(b, in)
 
-	lo, hi := l.primal.Value(in.Args[0]), l.primal.Value(in.Args[1])
+	lo, hi := l.primal.Value(in.Lo()), l.primal.Value(in.Hi())
 	if in.Op == ir.OpLoop {
 		lo, hi = ir.Index(0), l.primal.Value(in.Results[in.Carries()])
 	}
 	if l.all.replays.steps[in] == nil {
 		l.all.replays.steps[in] = l.all.quiet(outlineStep(l.f, in, free))
 	}
-	step, state := l.all.replays.steps[in], slices.Concat(in.Args[2:], free)
+	step, state := l.all.replays.steps[in], slices.Concat(in.Starts(), free)
 	wrt := slices.Concat(activeCarries, l.mask(free))
 	stepVJP := l.all.replayVJP(step, slices.Concat([]bool{false}, wrt), activeCarries)
 	l.emitLinear(b, binomialReversal(in, step, stepVJP, wrt),

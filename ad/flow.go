@@ -132,13 +132,13 @@ func (at *facts) block(block *ir.Block) {
 func (at *facts) loop(in *ir.Instr) {
 	body := in.Body()
 	carry := func(values []*ir.Value) (changed bool) {
-		for k, param := range body.Params[1:] {
+		for k, param := range body.Carried() {
 			changed = at.add(param, at.of(values[k])) || changed
 			at.add(in.Results[k], at.of(param))
 		}
 		return changed
 	}
-	carry(in.Args[2:])
+	carry(in.Starts())
 	for again := true; again; again = carry(body.Yield) {
 		at.block(body)
 	}

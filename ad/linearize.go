@@ -184,15 +184,15 @@ func (l *linearizer) branch(b *ir.Builder, in *ir.Instr) {
 
 func (l *linearizer) loop(b *ir.Builder, in *ir.Instr) {
 	body, n := in.Body(), in.Carries()
-	active := l.mask(body.Params[1:])
+	active := l.mask(body.Carried())
 	if in.Snapshots != 0 && slices.Contains(active, true) && l.mayCheckpoint() && l.checkpointLoop(b, in, active) {
 		return
 	}
 	out := l.copy(b, in)
-	out.Args = append(out.Args, l.tangentsOf(pick(in.Args[2:], active))...)
+	out.Args = append(out.Args, l.tangentsOf(pick(in.Starts(), active))...)
 	block := out.AddBlock()
 	l.copyParams(block, body.Params)
-	for _, carry := range pick(body.Params[1:], active) {
+	for _, carry := range pick(body.Carried(), active) {
 		l.addTangentParam(block, carry)
 	}
 	yield := l.block(block, body)

@@ -113,7 +113,7 @@ func (s *staticTape) loop(before *ir.Builder, in *ir.Instr, tape *ir.Value, take
 	body, n := in.Body(), in.Carries()
 	b, instrs := before.In(body), body.Instrs
 	body.Instrs = nil
-	trip := body.Params[0]
+	trip := body.Counter()
 	if in.Op == ir.OpFor && !in.Args[0].IsZero() {
 		trip = b.Binary(ir.OpSub, trip, in.Args[0])
 	}
@@ -154,10 +154,10 @@ func roomFor(b *ir.Builder, loop *ir.Instr) *ir.Value {
 		if hasNoBound(loop) {
 			return nil
 		}
-		return larger(b, loop.Args[0], ir.Index(0))
+		return larger(b, loop.Bound(), ir.Index(0))
 	}
 	// Comparing comes first, since hi - lo can wrap around for an empty range.
-	lo, hi := loop.Args[0], larger(b, loop.Args[1], loop.Args[0])
+	lo, hi := loop.Lo(), larger(b, loop.Hi(), loop.Lo())
 	switch {
 	case lo.IsZero():
 		return hi
@@ -168,7 +168,7 @@ func roomFor(b *ir.Builder, loop *ir.Instr) *ir.Value {
 }
 
 func hasNoBound(loop *ir.Instr) bool {
-	return loop.Args[0].IsConst() && loop.Args[0].Int() == ir.NoBound
+	return loop.Bound().IsConst() && loop.Bound().Int() == ir.NoBound
 }
 
 // call makes a forward half return its fields, and a reverse half take them.

@@ -104,7 +104,7 @@ func isRepeatable(in *ir.Instr) bool {
 		f := in.Callee
 		return f.Builtin && f.Rules != nil && !in.Result().IsArray() && !slices.ContainsFunc(in.Args, (*ir.Value).IsArray) && opt.IsPure(f)
 	}
-	return in.Op <= ir.OpDetach
+	return in.Op.IsScalar()
 }
 
 // want marks the values that the primal code of block needs for its own results and effects.
@@ -165,10 +165,10 @@ func (s *forwardSweep) beforeWrites(v *ir.Value) *ir.Value {
 			v = in.Args[0]
 		case in != nil && in.Op.IsLoop():
 			k := slices.Index(in.Results, v)
-			if s.beforeWrites(in.Body().Yield[k]) != in.Body().Params[1+k] {
+			if s.beforeWrites(in.Body().Yield[k]) != in.Body().Carried()[k] {
 				return v
 			}
-			v = in.Args[2+k]
+			v = in.Starts()[k]
 		default:
 			return v
 		}

@@ -197,8 +197,8 @@ func (t *transposer) loop(in *ir.Instr) {
 	out.Reverse, out.Bounded = !in.Reverse, true
 
 	inner := t.within(body, out)
-	inner.Block.AddParam(ir.I64.Type(), body.Params[0].Name)
-	carried := slices.Concat(body.Params[1:], free)
+	inner.Block.AddParam(ir.I64.Type(), body.Counter().Name)
+	carried := slices.Concat(body.Carried(), free)
 	params := apply(carried, func(v *ir.Value) *ir.Value { return nameAdjoint(inner.Block.AddParam(v.Type, ""), v) })
 	for k, v := range free {
 		inner.adjoints[v] = params[n+k]
@@ -216,7 +216,7 @@ func (t *transposer) loop(in *ir.Instr) {
 	for k, v := range free {
 		t.adjoints[v] = results[n+k]
 	}
-	for k, start := range in.Args[2:] {
+	for k, start := range in.Starts() {
 		t.addTo(start, results[k])
 	}
 }

@@ -93,7 +93,7 @@ func (t *trimmer) kindOf(v *ir.Value) sourceKind {
 		return inScope
 	case t.passed[v] != nil:
 		return argument
-	case v.Owner != nil && v.Owner.Parent != nil && v == v.Owner.Params[0]:
+	case v.Owner != nil && v.Owner.Parent != nil && v == v.Owner.Counter():
 		return counter
 	}
 	return t.sources[v].kind
@@ -126,7 +126,7 @@ func (t *trimmer) obtain(b *ir.Builder, v *ir.Value, use func(*ir.Value) *ir.Val
 	case argument:
 		return t.passed[v]
 	case counter:
-		return primed(b.Block.Params[0], v)
+		return primed(b.Block.Counter(), v)
 	case induction:
 		return primed(inductionValue(b, v, t.stride(v), operand), v)
 	case invariant, recomputed:
@@ -142,12 +142,12 @@ func (t *trimmer) obtain(b *ir.Builder, v *ir.Value, use func(*ir.Value) *ir.Val
 
 // inductionValue computes a carry from the number of trips before this one.
 func inductionValue(b *ir.Builder, carry *ir.Value, stride int64, operand func(*ir.Value) *ir.Value) *ir.Value {
-	loop, trips := carry.Owner.Parent, b.Block.Params[0]
+	loop, trips := carry.Owner.Parent, b.Block.Counter()
 	switch {
 	case loop.Op == ir.OpFor && loop.Reverse:
-		trips = b.Binary(ir.OpSub, b.Binary(ir.OpSub, operand(loop.Args[1]), ir.Index(1)), trips)
-	case loop.Op == ir.OpFor && !loop.Args[0].IsZero():
-		trips = b.Binary(ir.OpSub, trips, operand(loop.Args[0]))
+		trips = b.Binary(ir.OpSub, b.Binary(ir.OpSub, operand(loop.Hi()), ir.Index(1)), trips)
+	case loop.Op == ir.OpFor && !loop.Lo().IsZero():
+		trips = b.Binary(ir.OpSub, trips, operand(loop.Lo()))
 	}
 	if carry.Type != trips.Type {
 		trips = b.Value(ir.OpCast, carry.Type, trips)
@@ -160,4 +160,4 @@ func inductionValue(b *ir.Builder, carry *ir.Value, stride int64, operand func(*
 
 func carryIndex(carry *ir.Value) int { return slices.Index(carry.Owner.Params, carry) - 1 }
 
-func startOf(carry *ir.Value) *ir.Value { return carry.Owner.Parent.Args[2+carryIndex(carry)] }
+func startOf(carry *ir.Value) *ir.Value { return carry.Owner.Parent.Starts()[carryIndex(carry)] }

@@ -120,19 +120,19 @@ func (u *unzipper) branch(b *ir.Builder, in *ir.Instr) {
 // loop gives any loop a counted twin: by then, the number of trips is known.
 func (u *unzipper) loop(b *ir.Builder, in *ir.Instr) {
 	body, all := in.Body(), in.Carries()
-	n := primals(body.Params[1:])
-	lo, hi := in.Args[0], in.Args[1]
+	n := primals(body.Carried())
+	lo, hi := in.Lo(), in.Hi()
 	if in.Op == ir.OpLoop {
 		lo, hi = ir.Index(0), in.Results[all]
 	}
-	twin := b.Emit(ir.OpFor, slices.Concat([]*ir.Value{lo, hi}, in.Args[2+n:]))
+	twin := b.Emit(ir.OpFor, slices.Concat([]*ir.Value{lo, hi}, in.Starts()[n:]))
 	twin.Reverse, twin.Bounded = in.Reverse, true
 	in.Args = in.Args[: 2+n : 2+n]
 	in.Results = slices.Concat(moveResults(in.Results[:all], n, twin), in.Results[all:])
 
 	block := twin.AddBlock()
 	block.Twin = body
-	block.AddParam(ir.I64.Type(), body.Params[0].Name)
+	block.AddParam(ir.I64.Type(), body.Counter().Name)
 	body.Params = moveParams(body.Params, 1+n, block)
 	block.Yield, body.Yield = body.Yield[n:all:all], slices.Concat(body.Yield[:n], body.Yield[all:])
 	u.block(body, block)

@@ -32,6 +32,7 @@ const (
 	opLeI
 	opAnd
 	opOr
+	opBits // any other bitwise operation
 
 	opWiden    // f32 to f64
 	opNarrow   // f64 to f32

@@ -184,16 +184,16 @@ func (c *compiler) branch(in *ir.Instr) {
 func (c *compiler) startCarries(in *ir.Instr) []register {
 	carries := c.regs(in.Results[:in.Carries()])
 	for k, carry := range carries {
-		c.assigned[in.Body().Params[1+k]] = carry
-		c.emit(opMove, carry, c.reg(in.Args[2+k]), 0)
+		c.assigned[in.Body().Carried()[k]] = carry
+		c.emit(opMove, carry, c.reg(in.Starts()[k]), 0)
 	}
 	return carries
 }
 
 func (c *compiler) countedLoop(in *ir.Instr) {
 	carries := c.startCarries(in)
-	c.define(in.Body().Params[0])
-	i, lo, hi := c.reg(in.Body().Params[0]), c.reg(in.Args[0]), c.reg(in.Args[1])
+	c.define(in.Body().Counter())
+	i, lo, hi := c.reg(in.Body().Counter()), c.reg(in.Lo()), c.reg(in.Hi())
 	c.emit(opLtI, c.scratch[0], lo, hi)
 	toEnd := c.emit(opUnless, c.scratch[0], 0, 0)
 	advance, limit := opNext, hi
@@ -215,7 +215,7 @@ func (c *compiler) countedLoop(in *ir.Instr) {
 func (c *compiler) loop(in *ir.Instr) {
 	carries := c.startCarries(in)
 	trips, more := c.reg(in.Results[in.Carries()]), c.fresh()
-	c.assigned[in.Body().Params[0]] = trips
+	c.assigned[in.Body().Counter()] = trips
 	c.emit(opMove, trips, zero, 0)
 	toEnd := c.emit(opUnless, c.reg(in.Args[1]), 0, 0)
 	start := c.here()

@@ -13,7 +13,8 @@ func (c *compiler) instr(in *ir.Instr) {
 	c.define(in.Results...)
 	switch in.Op {
 	case ir.OpAdd, ir.OpSub, ir.OpMul, ir.OpDiv, ir.OpRem, ir.OpNeg, ir.OpMath,
-		ir.OpEq, ir.OpNe, ir.OpLt, ir.OpLe, ir.OpGt, ir.OpGe, ir.OpNot, ir.OpAnd, ir.OpOr:
+		ir.OpEq, ir.OpNe, ir.OpLt, ir.OpLe, ir.OpGt, ir.OpGe, ir.OpNot, ir.OpAnd, ir.OpOr,
+		ir.OpBitAnd, ir.OpBitOr, ir.OpXor, ir.OpShl, ir.OpShr:
 		c.arithmetic(in)
 	case ir.OpCast:
 		c.cast(in.Result(), in.Args[0])
@@ -70,6 +71,8 @@ var arithmetic = [...]struct{ float, integer opcode }{
 	ir.OpEq: {opEqF, opEqI}, ir.OpNe: {opNeF, opNeI},
 	ir.OpLt: {opLtF, opLtI}, ir.OpLe: {opLeF, opLeI}, ir.OpGt: {opLtF, opLtI}, ir.OpGe: {opLeF, opLeI},
 	ir.OpNot: {integer: opEqI}, ir.OpAnd: {integer: opAnd}, ir.OpOr: {integer: opOr},
+	ir.OpBitAnd: {integer: opAnd}, ir.OpBitOr: {integer: opOr},
+	ir.OpXor: {integer: opBits}, ir.OpShl: {integer: opBits}, ir.OpShr: {integer: opBits},
 	ir.OpMath: {float: opMath},
 }
 

@@ -218,6 +218,8 @@ func (t *thread) slow(s step, in *ir.Instr) {
 		r[s.a] = word(maths.Eval(ir.Math(s.aux), float(r[s.b]), float(r[s.c])))
 	case opRemF:
 		r[s.a] = word(maths.Rem(float(r[s.b]), float(r[s.c])))
+	case opBits:
+		r[s.a] = uint64(maths.Bits(in.Op, in.Result().Type.Kind, int64(r[s.b]), int64(r[s.c])))
 	case opF64ToInt:
 		r[s.a] = uint64(saturate(float(r[s.b]), ir.Kind(s.aux)))
 	case opDivI, opRemI:

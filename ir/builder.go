@@ -136,6 +136,6 @@ func (b *Builder) loop(op Op, first, second *Value, carries []*Value, body LoopB
 	for _, v := range carries {
 		block.AddParam(v.Type, v.Name).Role = b.Role
 	}
-	block.Yield = body(b.In(block), counter, slices.Clone(block.Params[1:]))
+	block.Yield = body(b.In(block), counter, slices.Clone(block.Carried()))
 	return in
 }

@@ -192,12 +192,6 @@ func (in *Instr) AddBlock() *Block {
 	return block
 }
 
-// Body is the block of a loop.
-func (in *Instr) Body() *Block { return in.Blocks[0] }
-
-// Carries is the number of values that a loop carries.
-func (in *Instr) Carries() int { return len(in.Args) - 2 }
-
 // Path is the indices of a get, set, peek, put or accum.
 func (in *Instr) Path() []*Value {
 	if in.Op == OpGet || in.Op == OpPeek {
@@ -228,8 +222,6 @@ func (in *Instr) HasEffect() bool {
 		return !in.InRange && !knownLength
 	case OpLinear: // a rule's reverse half must pop what its forward half pushed
 		return in.TakesTape()
-	case OpSameShape, OpLoop, OpSetGlobal, OpAssert, OpHost, OpPush, OpPop, OpStore, OpLoad, OpGrad, OpJVP, OpVJP:
-		return true
 	}
-	return false
+	return in.Op.info().stays
 }

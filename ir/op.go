@@ -2,6 +2,9 @@ package ir
 
 // An Op is what an instruction does. The comments give results = operands.
 // Indices and counters are i64, and a path is one or more indices.
+//
+// Later releases may add operations, at the end. Their order means nothing:
+// op_table.go says what each one is.
 type Op uint8
 
 // Scalars. The operands of a binary operation have one type.
@@ -22,6 +25,11 @@ const (
 	OpNot              // c = b
 	OpAnd              // c = a, b, both already computed
 	OpOr               // c = a, b
+	OpBitAnd           // z = x, y on integers
+	OpBitOr            // z = x, y on integers
+	OpXor              // z = x, y on integers
+	OpShl              // z = x, n on integers; n is taken modulo the width
+	OpShr              // z = x, n, likewise; it keeps the sign
 	OpCast             // y = x; float to integer saturates, and NaN gives 0; bool gives 0 or 1
 	OpMath             // y = operands of Instr.Math; it has no derivative but its built-in's rule
 	OpSelect           // z = c, x, y on scalars; only the final optimiser makes it
@@ -46,7 +54,7 @@ const (
 	OpSparse // d = a: the same elements, in O(1)
 	OpFit    // a = d, like: the elements of d that like has, as a plain array of its shape
 
-	// Control. Both loops have carry k at Args[2+k], Params[1+k], Yield[k] and Results[k].
+	// Control. The parts of a loop have names in loop.go.
 
 	OpIf   // results = c; two blocks, which yield the results
 	OpFor  // carries = lo, hi, carries; the block takes (i, carries) for lo ≤ i < hi; see Instr.Reverse
@@ -86,80 +94,3 @@ const (
 // NoBound is the bound of an OpLoop whose trips nobody has bounded. Any other
 // bound is a promise that the loop's own code keeps; the engines ignore it.
 const NoBound = -1
-
-// A Math is a primitive function of floats. An f32 is computed as an f64, then rounded.
-type Math uint8
-
-// The primitives. Polygamma takes its order first, as a float; order 0 is digamma.
-// Min and Max give NaN if either operand is, and put -0 below +0. Round takes halves away from zero.
-const (
-	Sin Math = iota
-	Cos
-	Tan
-	Asin
-	Acos
-	Atan
-	Sinh
-	Cosh
-	Tanh
-	Asinh
-	Acosh
-	Atanh
-	Exp
-	Expm1
-	Log
-	Log2
-	Log10
-	Log1p
-	Sqrt
-	Cbrt
-	Erf
-	Lgamma
-	Abs
-	Floor
-	Ceil
-	Round
-	Atan2
-	Pow
-	Hypot
-	Min
-	Max
-	Polygamma
-	MathCount
-)
-
-var mathNames = [MathCount]string{
-	"sin", "cos", "tan", "asin", "acos", "atan", "sinh", "cosh", "tanh", "asinh", "acosh", "atanh",
-	"exp", "expm1", "log", "log2", "log10", "log1p", "sqrt", "cbrt", "erf", "lgamma",
-	"abs", "floor", "ceil", "round", "atan2", "pow", "hypot", "min", "max", "polygamma",
-}
-
-func (m Math) String() string { return mathNames[m] }
-
-// Arity is the number of operands.
-func (m Math) Arity() int {
-	if m >= Atan2 {
-		return 2
-	}
-	return 1
-}
-
-var opNames = [...]string{
-	"copy", "add", "sub", "mul", "div", "rem", "neg", "eq", "ne", "lt", "le", "gt", "ge", "not", "and", "or",
-	"cast", "math", "select", "detach",
-	"array", "fill", "len", "get", "set", "append", "same_shape", "matmul",
-	"peek", "put", "accum", "sparse", "fit",
-	"if", "for", "loop", "call", "global", "set_global", "assert", "host",
-	"grad", "jvp", "vjp", "linear", "recall", "tape", "push", "pop", "store", "load",
-}
-
-func (op Op) String() string { return opNames[op] }
-
-// IsComparison reports whether op is one of == != < <= > >=.
-func (op Op) IsComparison() bool { return OpEq <= op && op <= OpGe }
-
-// IsLoop reports whether op is OpFor or OpLoop.
-func (op Op) IsLoop() bool { return op == OpFor || op == OpLoop }
-
-// IsDerivative reports whether op is OpGrad, OpJVP or OpVJP.
-func (op Op) IsDerivative() bool { return OpGrad <= op && op <= OpVJP }

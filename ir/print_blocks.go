@@ -218,7 +218,7 @@ func (p *printer) loop(in *Instr) {
 	default:
 		p.form("`for $ `in $..$", params[0], first, second)
 	}
-	for i, start := range in.Args[2:] {
+	for i, start := range in.Starts() {
 		if i == 0 {
 			p.form(" `carry ")
 		}

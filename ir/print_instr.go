@@ -7,18 +7,6 @@ import (
 	"strings"
 )
 
-// Symbol is the infix operator of op, or "".
-func (op Op) Symbol() string {
-	symbols := [...]string{
-		OpAdd: "+", OpSub: "-", OpMul: "*", OpDiv: "/", OpRem: "%",
-		OpEq: "==", OpNe: "!=", OpLt: "<", OpLe: "<=", OpGt: ">", OpGe: ">=", OpAnd: "&&", OpOr: "||",
-	}
-	if int(op) < len(symbols) {
-		return symbols[op]
-	}
-	return ""
-}
-
 // operandForms has the instructions whose text depends on their operands alone.
 var operandForms = [...]string{
 	OpCopy: "$", OpNeg: "-$", OpNot: "!$", OpSelect: "`if $ { $ } `else { $ }", OpIf: "`if $",
@@ -124,8 +112,6 @@ func (p *printer) write(in *Instr) {
 func (p *printer) expression(in *Instr) {
 	args, n := in.Args, len(in.Args)
 	switch op := in.Op; {
-	case int(op) >= len(opNames):
-		p.call(fmt.Sprint("op", int(op)), args)
 	case op.Symbol() != "" && n == 2:
 		p.form("$ "+op.Symbol()+" $", args...)
 	case int(op) < len(operandForms) && n > 0 && strings.Count(operandForms[op], "$") == n:

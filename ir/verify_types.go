@@ -14,11 +14,11 @@ func verifyTypes(in *Instr) error {
 	args, results := TypesOf(in.Args), TypesOf(in.Results)
 	var fits bool
 	switch {
-	case in.Op <= OpDetach:
+	case in.Op.IsScalar():
 		fits = len(args) > 0 && len(results) == 1 && scalarOpFits(in, args, results[0])
-	case in.Op <= OpFit:
+	case in.Op.IsOnArrays():
 		fits = arrayOpFits(in.Op, args, results)
-	case in.Op <= OpLoop:
+	case len(in.Blocks) > 0:
 		return verifyRegions(in, args, results)
 	case in.Callee != nil:
 		return verifyCall(in)
@@ -32,16 +32,13 @@ func verifyTypes(in *Instr) error {
 }
 
 func verifyAttrs(in *Instr) error {
-	op, blocks := in.Op, 0
-	if op == OpIf {
-		blocks = 2
-	} else if op.IsLoop() {
-		blocks = 1
-	}
+	op, blocks := in.Op, in.Op.blocks()
 	switch {
+	case op.info().class == 0:
+		return errors.New("there is no such operation")
 	case len(in.Blocks) != blocks:
 		return fmt.Errorf("it has %d blocks, not %d", len(in.Blocks), blocks)
-	case (in.Callee != nil) != (op == OpCall || op == OpLinear || op.IsDerivative()):
+	case (in.Callee != nil) != op.hasCallee():
 		return errors.New("a callee is missing or out of place")
 	case in.Slot == nil && (op == OpPush || op == OpPop):
 		return errors.New("it has no slot")
@@ -83,6 +80,10 @@ func scalarOpFits(in *Instr, args []Type, result Type) bool {
 		return are(args, boolean) && result == boolean
 	case OpAnd, OpOr:
 		return are(args, boolean, boolean) && result == boolean
+	case OpBitAnd, OpBitOr, OpXor, OpShl, OpShr:
+		return are(args, result, result) && number && x.Kind.IsInt()
+	case OpEq, OpNe, OpLt, OpLe, OpGt, OpGe:
+		return are(args, x, x) && isScalar(x) && result == boolean
 	case OpCast:
 		return len(args) == 1 && isScalar(x) && isScalar(result)
 	case OpMath:
@@ -90,7 +91,7 @@ func scalarOpFits(in *Instr, args []Type, result Type) bool {
 	case OpSelect:
 		return are(args, boolean, result, result) && isScalar(result)
 	}
-	return are(args, x, x) && isScalar(x) && result == boolean
+	return false
 }
 
 func arrayOpFits(op Op, args, results []Type) bool {
@@ -127,10 +128,14 @@ func arrayOpFits(op Op, args, results []Type) bool {
 		return result.IsSparse() && are(args, result.Plain())
 	case OpFit:
 		return len(args) == 2 && a.IsSparse() && isPlainArray(last) && last.Rank == a.Rank && result == a.Plain()
+	case OpMatMul:
+		return len(args) == 5 && matMulFits(args, result)
 	}
-	if len(args) != 5 {
-		return false
-	}
+	return false
+}
+
+func matMulFits(args []Type, result Type) bool {
+	a, index := args[0], I64.Type()
 	product := a.Plain()
 	if a.IsSparse() || args[1].IsSparse() {
 		product = a.Tangent()

@@ -56,7 +56,8 @@ func hideConstants(entry *ir.Func) (*ir.Func, []ir.Data) {
 	var args []ir.Data
 	for in := range f.Body.All() {
 		passesArguments := in.Op == ir.OpCall || in.Op.IsDerivative()
-		isOutermostData := in.Parent == f.Body && in.Op <= ir.OpFill && len(in.Args) <= longLiteral
+		makesData := in.Op.IsScalar() || in.Op == ir.OpArray || in.Op == ir.OpFill
+		isOutermostData := in.Parent == f.Body && makesData && len(in.Args) <= longLiteral
 		if !passesArguments && !isOutermostData {
 			continue
 		}

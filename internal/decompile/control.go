@@ -112,7 +112,7 @@ func (b *body) repeat(in *ir.Instr) {
 	params, starts := in.Body().Params, mapped(in.Args, b.typed)
 	b.flush()
 	var carries []*variable
-	for k, start := range in.Args[2:] {
+	for k, start := range in.Starts() {
 		x := b.homes[start]
 		if x == nil || x.holder != start || !b.canTake(x, start, b.position) || slices.Contains(carries, x) || slices.Contains(in.Args[:2], start) {
 			x = b.declare(params[1+k])
@@ -161,7 +161,7 @@ func (b *body) loopHead(in *ir.Instr, starts []expr, carries []*variable) {
 		b.line("while %s {", carries[len(carries)-1].name)
 		return
 	}
-	counter, name := in.Body().Params[0], "_"
+	counter, name := in.Body().Counter(), "_"
 	if len(b.uses[counter]) > 0 {
 		if name = identifier(stem(counter.Name)); b.isTemporary(counter) {
 			name = "i"

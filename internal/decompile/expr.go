@@ -174,6 +174,8 @@ func (b *body) expression(in *ir.Instr) expr {
 		return compose(fmt.Sprintf("if %s { %s } else { %s }", c.text, arms[0].text, arms[1].text), ifLevel, c, arms[0], arms[1])
 	case ir.OpDetach, ir.OpLen:
 		return b.builtinCall(op.String(), b.typed(in.Args[0]))
+	case ir.OpXor:
+		return b.builtinCall(op.String(), b.alike(in.Args)...)
 	case ir.OpArray:
 		if len(in.Args) == 0 {
 			return b.constant(ir.Zero(in.Result().Type), true)

@@ -192,7 +192,7 @@ func (r *run) instr(in *ir.Instr, args []value, values map[*ir.Value]value) []va
 	case ir.OpPop:
 		return r.pop(args[0].tape, in.Result().Type)
 	default:
-		if ir.OpArray <= in.Op && in.Op <= ir.OpFit {
+		if in.Op.IsOnArrays() {
 			return []value{r.arrayOp(in, args)}
 		}
 		return []value{{scalar: r.scalarOp(in, scalars(args))}}

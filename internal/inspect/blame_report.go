@@ -177,7 +177,7 @@ func (c *Call) scopeTexts(innermost *scope, listing *ir.Listing) (texts []string
 			if loop.Origin != nil && loop.Origin.Op == ir.OpFor {
 				loop = loop.Origin
 			}
-			texts = append(texts, fmt.Sprintf("iteration %s = %d of the loop at %s", listing.Name(loop.Body().Params[0]), s.trip, c.lineOf(s.span)))
+			texts = append(texts, fmt.Sprintf("iteration %s = %d of the loop at %s", listing.Name(loop.Body().Counter()), s.trip, c.lineOf(s.span)))
 		}
 	}
 	return texts

@@ -65,7 +65,7 @@ func (p *position) enter(block *ir.Block, frame interp.Frame) {
 	}
 	inner := &scope{outer: p.scope, in: p.site, depth: 1}
 	if block.Parent != nil {
-		inner.in, inner.trip = block.Parent, int64(frame.Word(block.Params[0]))
+		inner.in, inner.trip = block.Parent, int64(frame.Word(block.Counter()))
 	}
 	if inner.span = p.spanOf(inner.in); p.scope != nil {
 		inner.depth += p.scope.depth
@@ -143,7 +143,7 @@ func (f *flow[Fact]) enter(block *ir.Block) {
 		}
 		f.receive(block.Params)
 	case block.Parent.Op.IsLoop():
-		f.receive(block.Params[1:])
+		f.receive(block.Carried())
 	}
 }
 
@@ -159,7 +159,7 @@ func (f *flow[Fact]) before(in *ir.Instr, frame interp.Frame) {
 	case in.Op == ir.OpCall:
 		f.pass(in.Args)
 	case in.Op.IsLoop():
-		f.pass(in.Args[2:])
+		f.pass(in.Starts())
 	case isPush(in):
 		if f.tapes == nil {
 			f.tapes = map[uint64][]Fact{}

@@ -215,7 +215,7 @@ func (s *scope) brief(listing *ir.Listing) string {
 	if s.in.Op == ir.OpCall {
 		return "in " + s.in.Callee.Name
 	}
-	return fmt.Sprintf("%s = %d", listing.Name(s.in.Body().Params[0]), s.trip)
+	return fmt.Sprintf("%s = %d", listing.Name(s.in.Body().Counter()), s.trip)
 }
 
 func (g *grapher) document() display.Document {

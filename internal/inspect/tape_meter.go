@@ -169,7 +169,7 @@ func (m *tapeMeter) Enter(block *ir.Block, frame interp.Frame) {
 	if block.Parent == nil && m.callee != nil && keepsSnapshot(m.callee) {
 		m.takeSnapshot(block.Params, frame)
 	}
-	if in := block.Parent; in != nil && in.Op == ir.OpLoop && int64(frame.Word(in.Args[0])) == ir.NoBound {
+	if in := block.Parent; in != nil && in.Op == ir.OpLoop && int64(frame.Word(in.Bound())) == ir.NoBound {
 		m.reserveTrips(in, 1, frame)
 	}
 }
@@ -206,9 +206,9 @@ func (m *tapeMeter) Before(in *ir.Instr, frame interp.Frame) {
 		m.callee = in.Callee
 		m.dropSnapshot()
 	case ir.OpFor:
-		m.reserveTrips(in, int64(frame.Word(in.Args[1])-frame.Word(in.Args[0])), frame)
+		m.reserveTrips(in, int64(frame.Word(in.Hi())-frame.Word(in.Lo())), frame)
 	case ir.OpLoop:
-		m.reserveTrips(in, int64(frame.Word(in.Args[0])), frame)
+		m.reserveTrips(in, int64(frame.Word(in.Bound())), frame)
 	}
 }
 

@@ -63,6 +63,7 @@ func TestScalarOperationsAgreeAtTheEdges(t *testing.T) {
 		}
 		divisors := edgesOf(k)
 		if k.IsInt() {
+			binaries = append(binaries, ir.OpBitAnd, ir.OpBitOr, ir.OpXor, ir.OpShl, ir.OpShr)
 			divisors = nil
 			for _, v := range edgesOf(k) {
 				if !v.IsZero() {

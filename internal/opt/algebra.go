@@ -31,7 +31,7 @@ func (s *simplifier) algebra(in *ir.Instr, t ir.Type) *ir.Value {
 		} else if y.IsConst() {
 			return y
 		}
-	case in.Op < ir.OpAdd || in.Op > ir.OpRem:
+	case !in.Op.IsArithmetic():
 	case t.HasFloats():
 		return s.floatAlgebra(in, x, y)
 	default:

@@ -31,6 +31,8 @@ func evaluate(in *ir.Instr, t ir.Type) *ir.Value {
 		return ir.BoolConst(!x.IsZero() && !y.IsZero())
 	case in.Op == ir.OpOr:
 		return ir.BoolConst(!x.IsZero() || !y.IsZero())
+	case in.Op.IsBitwise():
+		return ir.IntConst(t.Kind, maths.Bits(in.Op, t.Kind, x.Int(), y.Int()))
 	case in.Op == ir.OpRem && t.HasFloats():
 		return ir.FloatConst(t.Kind, maths.Rem(x.Float(), y.Float()))
 	case t.HasFloats():

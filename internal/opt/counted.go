@@ -18,11 +18,11 @@ func countLoops(f *ir.Func) (changed bool) {
 			return
 		}
 		body, carries := in.Body(), in.Carries()
-		trip, trips, instrs := body.Params[0], in.Results[carries], body.Instrs
+		trip, trips, instrs := body.Counter(), in.Results[carries], body.Instrs
 		in.Op, in.Args[0], in.Args[1] = ir.OpFor, lo, hi
 		in.Results, body.Yield = in.Results[:carries], body.Yield[:carries]
 		body.Params[0], body.Instrs = &ir.Value{Type: trip.Type, Owner: body}, nil
-		redefine(b.In(body), trip, ir.OpSub, body.Params[0], lo)
+		redefine(b.In(body), trip, ir.OpSub, body.Counter(), lo)
 		body.Instrs = append(body.Instrs, instrs...)
 		b.Keep(in)
 		redefine(b, trips, ir.OpSelect, b.Binary(ir.OpLt, lo, hi), b.Binary(ir.OpSub, hi, lo), ir.Index(0))
@@ -43,10 +43,10 @@ func rangeOf(loop *ir.Instr) (lo, hi *ir.Value) {
 	if k < 0 || next.Type != ir.I64.Type() || hi.Block() == body {
 		return nil, nil
 	}
-	if base, step := splitOffset(next); base != body.Params[1+k] || step != 1 {
+	if base, step := splitOffset(next); base != body.Carried()[k] || step != 1 {
 		return nil, nil
 	}
-	lo, start := loop.Args[2+k], loop.Args[1]
+	lo, start := loop.Starts()[k], loop.Args[1]
 	if first, limit := lessThan(start); first != nil && sameValue(first, lo) && sameValue(limit, hi) ||
 		start.IsConst() && lo.IsConst() && hi.IsConst() && lo.Int() < hi.Int() == !start.IsZero() {
 		return lo, hi

@@ -239,7 +239,7 @@ func (m *marker) markSources(v *ir.Value) {
 			m.mark(arm.Yield[k], arm)
 		}
 	case in.Op.IsLoop() && k < in.Carries():
-		m.mark(in.Body().Params[1+k], in.Body())
+		m.mark(in.Body().Carried()[k], in.Body())
 	case in.Op == ir.OpPop:
 		m.markSlot(in.Slot)
 	}
@@ -259,7 +259,7 @@ func (m *marker) markParam(v *ir.Value) {
 	}
 	m.markInstr(loop)
 	if k > 0 {
-		m.mark(loop.Args[1+k], loop.Parent)
+		m.mark(loop.Starts()[k-1], loop.Parent)
 		m.mark(block.Yield[k-1], block)
 	}
 }

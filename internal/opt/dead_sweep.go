@@ -33,7 +33,7 @@ func (m *marker) sweepBlock(block *ir.Block) {
 			}
 		case in.Op.IsLoop():
 			body := in.Body()
-			live := m.liveness(body.Params[1:])
+			live := m.liveness(body.Carried())
 			in.Args, body.Params = keepLive(in.Args, 2, live), keepLive(body.Params, 1, live)
 			in.Results, body.Yield = keepLive(in.Results, 0, live), keepLive(body.Yield, 0, live)
 		}

@@ -86,7 +86,7 @@ func (fu *fuser) fuse(producer *ir.Instr, k int) bool {
 	after := slices.Clone(block.Instrs[at:])
 	block.Instrs = block.Instrs[:at]
 	b := ir.BuilderAt(block, read)
-	c.Values[producer.Body().Params[0]] = read.Args[1]
+	c.Values[producer.Body().Counter()] = read.Args[1]
 	for _, in := range recipe {
 		copied := c.Instr(b, in)
 		copied.InRange = copied.InRange || copied.Op == ir.OpGet
@@ -103,10 +103,10 @@ func (fu *fuser) fuse(producer *ir.Instr, k int) bool {
 // elementWrite is the write by which a loop gives element i of carry k, and no
 // other, its value on trip i; or nil.
 func (fu *fuser) elementWrite(loop *ir.Instr, k int) *ir.Instr {
-	body, start := loop.Body(), loop.Args[2+k]
-	carry, write := body.Params[1+k], body.Yield[k].Def
+	body, start := loop.Body(), loop.Starts()[k]
+	carry, write := body.Carried()[k], body.Yield[k].Def
 	if carry.Type.Rank != 1 || write == nil || write.Parent != body || len(write.Args) != 3 ||
-		write.Args[0] != carry || write.Args[1] != body.Params[0] || len(fu.uses[carry]) != 1 || len(fu.uses[body.Yield[k]]) != 1 {
+		write.Args[0] != carry || write.Args[1] != body.Counter() || len(fu.uses[carry]) != 1 || len(fu.uses[body.Yield[k]]) != 1 {
 		return nil
 	}
 	if write.Op == ir.OpSet && write.InRange || (write.Op == ir.OpAccum || write.Op == ir.OpPut) && start.IsZero() {
@@ -125,13 +125,13 @@ func (fu *fuser) onlyRead(producer *ir.Instr, array *ir.Value) (read, consumer *
 		return nil, nil
 	}
 	consumer = read.Parent.Parent
-	if consumer == nil || consumer.Op != ir.OpFor || consumer.Parent != producer.Parent || read.Args[1] != consumer.Body().Params[0] {
+	if consumer == nil || consumer.Op != ir.OpFor || consumer.Parent != producer.Parent || read.Args[1] != consumer.Body().Counter() {
 		return nil, nil
 	}
 	if sameValue(producer.Args[0], consumer.Args[0]) && sameValue(producer.Args[1], consumer.Args[1]) {
 		return read, consumer
 	}
-	n := knownLength(producer.Args[2+slices.Index(producer.Results, array)])
+	n := knownLength(producer.Starts()[slices.Index(producer.Results, array)])
 	if read.Op == ir.OpGet && isInt(producer.Args[0], 0) && n != nil && sameValue(n, producer.Args[1]) {
 		return read, consumer
 	}
@@ -159,7 +159,7 @@ func recipeOf(v *ir.Value, body *ir.Block) (recipe []*ir.Instr, inputs []*ir.Val
 			continue
 		}
 		for in := range (&ir.Block{Instrs: []*ir.Instr{top}}).All() {
-			repeatable := in.Op <= ir.OpSelect || in.Op == ir.OpGet || in.Op == ir.OpPeek || in.Op == ir.OpLen || in.Op == ir.OpIf || in.Op == ir.OpFor
+			repeatable := in.Op.IsScalar() || in.Op == ir.OpGet || in.Op == ir.OpPeek || in.Op == ir.OpLen || in.Op == ir.OpIf || in.Op == ir.OpFor
 			if !repeatable {
 				return nil, nil, false
 			}
@@ -171,7 +171,7 @@ func recipeOf(v *ir.Value, body *ir.Block) (recipe []*ir.Instr, inputs []*ir.Val
 		recipe = append(recipe, top)
 	}
 	slices.Reverse(recipe)
-	return recipe, inputs, !slices.ContainsFunc(body.Params[1:], isNeeded)
+	return recipe, inputs, !slices.ContainsFunc(body.Carried(), isNeeded)
 }
 
 // worthMoving reports whether the recipe is cheaper than a write and a read, or

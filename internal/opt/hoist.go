@@ -99,12 +99,12 @@ func mayStop(in *ir.Instr) bool { return in.HasEffect() || in.Callee != nil || l
 func guardLoop(b *ir.Builder, head []*ir.Instr, loop *ir.Instr) {
 	results := loop.Results
 	loop.Results = nil
-	guard := b.Emit(ir.OpIf, []*ir.Value{b.Binary(ir.OpLt, loop.Args[0], loop.Args[1])})
+	guard := b.Emit(ir.OpIf, []*ir.Value{b.Binary(ir.OpLt, loop.Lo(), loop.Hi())})
 	then, otherwise := guard.AddBlock(), guard.AddBlock()
 	b.In(then).Keep(append(head, loop)...)
 	for _, v := range results {
 		v.Def = guard
 		then.Yield = append(then.Yield, loop.AddResult(v.Type).Like(v))
 	}
-	guard.Results, otherwise.Yield = results, slices.Clone(loop.Args[2:])
+	guard.Results, otherwise.Yield = results, slices.Clone(loop.Starts())
 }

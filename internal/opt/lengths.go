@@ -80,14 +80,14 @@ func (t *lengthTracer) branch(in *ir.Instr) {
 
 func (t *lengthTracer) loop(in *ir.Instr) {
 	body := in.Body()
-	for k, param := range body.Params[1:] {
+	for k, param := range body.Carried() {
 		if isPlain(param) && t.hopeful && !t.resized[param] {
-			t.lengths[param] = t.source(in.Args[2+k])
+			t.lengths[param] = t.source(in.Starts()[k])
 			t.lengths[in.Results[k]] = t.lengths[param]
 		}
 	}
 	t.block(body)
-	for k, param := range body.Params[1:] {
+	for k, param := range body.Carried() {
 		if t.lengths[param] != nil && !sameValue(t.identity(param), t.identity(body.Yield[k])) {
 			t.resized[param], t.failed = true, true
 		}

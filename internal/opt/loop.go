@@ -20,21 +20,21 @@ func (s *simplifier) loop(in *ir.Instr) {
 	if s.mayReshape(in) && s.unroll(in, out.Args) {
 		return
 	}
-	body, starts := in.Body(), out.Args[2:]
+	body, starts := in.Body(), out.Starts()
 	out.Args = slices.Clone(out.Args[:2])
 	results := make([]*ir.Value, len(in.Results))
 	block := out.AddBlock()
 	s.loops++
 	s.within(block, func() []*ir.Value {
-		counter := block.AddParam(ir.I64.Type(), "").Like(body.Params[0])
-		s.values[body.Params[0]] = counter
+		counter := block.AddParam(ir.I64.Type(), "").Like(body.Counter())
+		s.values[body.Counter()] = counter
 		var yields []*ir.Value
 		for k, start := range starts {
-			param := body.Params[1+k]
+			param := body.Carried()[k]
 			if s.isConstantCarry(in, k, start) {
 				s.values[param], results[k] = start, start
 			} else if step := s.stepOf(in, k); step != 0 {
-				s.values[param] = s.stepped(out, start, step, s.emit(out, ir.OpSub, counter.Type, counter, out.Args[0]))
+				s.values[param] = s.stepped(out, start, step, s.emit(out, ir.OpSub, counter.Type, counter, out.Lo()))
 			} else {
 				s.values[param], results[k] = block.AddParam(param.Type, "").Like(param), out.AddResult(param.Type).Like(in.Results[k])
 				out.Args, yields = append(out.Args, start), append(yields, body.Yield[k])
@@ -55,8 +55,8 @@ func (s *simplifier) loop(in *ir.Instr) {
 		}
 	}
 	s.bindAll(in.Results, results)
-	for k, start := range out.Args[2:] {
-		s.again = s.again || s.level != runnable && (block.Yield[k] == start || block.Yield[k] == block.Params[1+k])
+	for k, start := range out.Starts() {
+		s.again = s.again || s.level != runnable && (block.Yield[k] == start || block.Yield[k] == block.Carried()[k])
 	}
 }
 
@@ -83,9 +83,9 @@ func (s *simplifier) unroll(in *ir.Instr, args []*ir.Value) bool {
 		if in.Reverse {
 			i = hi.Int() - 1 - trip
 		}
-		s.values[body.Params[0]] = ir.IntConst(ir.I64, i)
+		s.values[body.Counter()] = ir.IntConst(ir.I64, i)
 		for k, v := range carries {
-			s.values[body.Params[1+k]] = v
+			s.values[body.Carried()[k]] = v
 		}
 		carries = s.splice(body)
 	}
@@ -96,13 +96,13 @@ func (s *simplifier) unroll(in *ir.Instr, args []*ir.Value) bool {
 // isConstantCarry reports whether carry k of a loop always has the value start.
 func (s *simplifier) isConstantCarry(in *ir.Instr, k int, start *ir.Value) bool {
 	yield := in.Body().Yield[k]
-	return s.level != runnable && (yield == in.Body().Params[1+k] || sameValue(yield, in.Args[2+k]) || yield.IsConst() && sameValue(yield, start))
+	return s.level != runnable && (yield == in.Body().Carried()[k] || sameValue(yield, in.Starts()[k]) || yield.IsConst() && sameValue(yield, start))
 }
 
 // stepOf is the constant that each trip adds to carry k, or 0. Such a carry is
 // better written in terms of the counter, where an index check can be seen through.
 func (s *simplifier) stepOf(in *ir.Instr, k int) int64 {
-	param := in.Body().Params[1+k]
+	param := in.Body().Carried()[k]
 	if s.level != optimal || in.Op != ir.OpFor || in.Reverse || param.Type != ir.I64.Type() {
 		return 0
 	}
@@ -117,7 +117,7 @@ func (s *simplifier) stepped(loop *ir.Instr, start *ir.Value, step int64, trips 
 }
 
 func (s *simplifier) trips(loop *ir.Instr) *ir.Value {
-	lo, hi := loop.Args[0], loop.Args[1]
+	lo, hi := loop.Lo(), loop.Hi()
 	runs := s.emit(loop, ir.OpLt, ir.Bool.Type(), lo, hi)
 	return s.emit(loop, ir.OpSelect, lo.Type, runs, s.emit(loop, ir.OpSub, lo.Type, hi, lo), ir.Index(0))
 }

@@ -135,7 +135,7 @@ func (p *prover) block(b *ir.Block) {
 			p.clamp(in)
 		case in.Op == ir.OpLen:
 			p.terms[in.Result()] = p.length(in.Args[0])
-		case in.Op <= ir.OpGe && in.Args[0].Type == ir.I64.Type():
+		case (in.Op == ir.OpCopy || in.Op.IsArithmetic() || in.Op.IsComparison()) && in.Args[0].Type == ir.I64.Type():
 			p.integer(in)
 		}
 	}
@@ -157,13 +157,13 @@ func (p *prover) mark(in *ir.Instr, proved bool) {
 }
 
 func (p *prover) enter(loop *ir.Instr) {
-	counter := term{base: loop.Body().Params[0]}
+	counter := term{base: loop.Body().Counter()}
 	if loop.Op == ir.OpLoop {
 		p.learn(term{}, counter)
 		return
 	}
-	p.learn(p.term(loop.Args[0]), counter)
-	p.learn(counter, p.term(loop.Args[1]).plus(-1))
+	p.learn(p.term(loop.Lo()), counter)
+	p.learn(counter, p.term(loop.Hi()).plus(-1))
 }
 
 func (p *prover) index(in *ir.Instr) {

@@ -11,14 +11,14 @@ import "github.com/adrepl/adrepl/ir"
 func reserveSums(f *ir.Func) (changed bool) {
 	ir.Rebuild(f.Body, func(b *ir.Builder, in *ir.Instr) {
 		if in.Op == ir.OpFor && in.Args[0].IsConst() && in.Args[0].Bits <= maxSmallArray {
-			for k, start := range in.Args[2:] {
+			for k, start := range in.Starts() {
 				if !start.IsZero() || !start.Type.IsSparse() || !isFlat(start) {
 					continue
 				}
 				if ahead := furthestAddition(in, k); ahead >= 0 {
-					hi := in.Args[1]
+					hi := in.Hi()
 					n := b.Value(ir.OpSelect, hi.Type, b.Binary(ir.OpLt, ir.Index(0), hi), b.Binary(ir.OpAdd, hi, ir.IntConst(ir.I64, ahead)), ir.Index(0))
-					in.Args[2+k] = b.Value(ir.OpFill, start.Type, n, ir.Zero(start.Type.At(1)))
+					in.Starts()[k] = b.Value(ir.OpFill, start.Type, n, ir.Zero(start.Type.At(1)))
 					changed = true
 				}
 			}
@@ -33,7 +33,7 @@ func reserveSums(f *ir.Func) (changed bool) {
 func furthestAddition(loop *ir.Instr, k int) int64 {
 	body, ahead := loop.Body(), int64(-1)
 	for in := definedBy(body.Yield[k], ir.OpAccum); in != nil && in.Parent == body; in = definedBy(in.Args[0], ir.OpAccum) {
-		if base, offset := splitOffset(in.Args[1]); base == body.Params[0] && offset <= maxSmallArray {
+		if base, offset := splitOffset(in.Args[1]); base == body.Counter() && offset <= maxSmallArray {
 			ahead = max(ahead, offset)
 		}
 	}

@@ -68,7 +68,7 @@ func inflows(in *ir.Instr, k int) []*ir.Value {
 	if in.Op == ir.OpIf {
 		return []*ir.Value{in.Blocks[0].Yield[k], in.Blocks[1].Yield[k]}
 	}
-	return []*ir.Value{in.Args[2+k], in.Body().Yield[k], in.Body().Params[1+k]}
+	return []*ir.Value{in.Starts()[k], in.Body().Yield[k], in.Body().Carried()[k]}
 }
 
 func (w *webs) join(body *ir.Block) {
@@ -185,8 +185,8 @@ func splitRegion(b *ir.Builder, in *ir.Instr, widths []int) {
 	}
 	if in.Op.IsLoop() {
 		body := in.Body()
-		in.Args = slices.Concat(in.Args[:2], scatter(b, in.Args[2:], widths))
-		carries, instrs := body.Params[1:], body.Instrs
+		in.Args = slices.Concat(in.Args[:2], scatter(b, in.Starts(), widths))
+		carries, instrs := body.Carried(), body.Instrs
 		body.Params, body.Instrs = body.Params[:1:1], nil
 		gather(b.In(body), carries, widths, &body.Params, func(t ir.Type) *ir.Value { return body.AddParam(t, "") })
 		body.Instrs = append(body.Instrs, instrs...)

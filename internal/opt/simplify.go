@@ -220,7 +220,7 @@ func (s *simplifier) plain(in *ir.Instr) {
 	case in.Op == ir.OpCopy && s.level != runnable, in.Op == ir.OpDetach && s.level != clean:
 		s.bind(in.Result(), out.Args[0])
 	case s.level != runnable && s.passes(out):
-	case s.level != runnable && len(in.Results) == 1 && in.Op <= ir.OpFit:
+	case s.level != runnable && len(in.Results) == 1 && (in.Op.IsScalar() || in.Op.IsOnArrays()):
 		if v := s.fold(out, in.Result().Type); v != nil {
 			s.bind(in.Result(), v)
 			return
@@ -300,7 +300,7 @@ func (s *simplifier) shareable(in *ir.Instr) bool {
 		}
 		return !traitsOf(in.Callee).outward && !s.writes.any() && !in.TakesTape() && !slices.ContainsFunc(in.Results, (*ir.Value).IsArray)
 	}
-	return (in.Op <= ir.OpDetach || in.Op == ir.OpPeek) && !in.Result().Type.IsArray()
+	return (in.Op.IsScalar() || in.Op == ir.OpPeek) && !in.Result().Type.IsArray()
 }
 
 // emit folds or emits a new operation that stands where model does.
@@ -321,7 +321,7 @@ func (s *simplifier) fold(in *ir.Instr, t ir.Type) *ir.Value {
 	switch {
 	case in.Op == ir.OpDetach:
 		return nil
-	case in.Op > ir.OpDetach:
+	case !in.Op.IsScalar():
 		return s.foldArray(in, t)
 	case !slices.ContainsFunc(in.Args, func(v *ir.Value) bool { return !v.IsConst() }):
 		return evaluate(in, t)

@@ -91,7 +91,7 @@ func sizeOf(b *ir.Block, limit int) int {
 // isArithmetic reports whether in computes a scalar from scalars and cannot fail
 // wherever it is put.
 func isArithmetic(in *ir.Instr) bool {
-	if in.Op > ir.OpSelect || in.Result().Type.IsArray() {
+	if !in.Op.IsScalar() || in.Op == ir.OpDetach || in.Result().Type.IsArray() {
 		return false
 	}
 	if (in.Op == ir.OpDiv || in.Op == ir.OpRem) && in.Result().Type.Kind.IsInt() {

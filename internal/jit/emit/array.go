@@ -243,9 +243,9 @@ func (e *function) isOverwritten(fill *ir.Instr) bool {
 		}
 	}
 	return fill.Result().Type.Rank == 1 && write != nil && loop.Op == ir.OpFor && loop.Parent == fill.Parent &&
-		loop.Args[0].IsZero() && sameValue(loop.Args[1], fill.Args[0]) &&
+		loop.Lo().IsZero() && sameValue(loop.Hi(), fill.Args[0]) &&
 		write.Parent == loop.Body() && (write.Op == ir.OpSet || write.Op == ir.OpPut) &&
-		len(write.Path()) == 1 && write.Path()[0] == loop.Body().Params[0] &&
+		len(write.Path()) == 1 && write.Path()[0] == loop.Body().Counter() &&
 		e.familyOf(write.Result()) == e.familyOf(fill.Result())
 }
 

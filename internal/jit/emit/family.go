@@ -78,7 +78,7 @@ func (k *kinship) yielded(block *ir.Block, i int) *ir.Value {
 
 // keeps reports whether carry i of a loop stays in one family.
 func (k *kinship) keeps(loop *ir.Instr, i int) bool {
-	return k.yielded(loop.Body(), i) == loop.Body().Params[1+i]
+	return k.yielded(loop.Body(), i) == loop.Body().Carried()[i]
 }
 
 func (k *kinship) trace(block *ir.Block) {
@@ -97,7 +97,7 @@ func (k *kinship) trace(block *ir.Block) {
 			case in.Op == ir.OpIf && k.yielded(in.Blocks[0], i) == k.yielded(in.Blocks[1], i):
 				elder = k.yielded(in.Blocks[0], i)
 			case in.Op.IsLoop() && k.keeps(in, i):
-				elder = k.moved(in.Args[2+i], k.plan.Before(in))
+				elder = k.moved(in.Starts()[i], k.plan.Before(in))
 			}
 			if elder != nil {
 				k.elders[result] = elder
@@ -135,7 +135,7 @@ func (k *kinship) gather(block *ir.Block) {
 	for _, in := range block.Instrs {
 		k.adopt(in.Results, nil)
 		if in.Op.IsLoop() {
-			k.adopt(in.Body().Params[1:], in)
+			k.adopt(in.Body().Carried(), in)
 		}
 		for _, arg := range in.Args {
 			k.note(arg, in)

@@ -200,7 +200,7 @@ func (s *strip) groupInLanes() {
 // startTrip gives values to the index, and to the carries that move with it.
 func (e *function) startTrip(l *leaf, t *trip, ahead int) {
 	e.trip = t
-	e.bind(l.body.Params[0], l.index(t.number))
+	e.bind(l.body.Counter(), l.index(t.number))
 	for k, i := range l.carries.indices {
 		carry := l.carries.values[i]
 		if s, ok := l.steps[carry]; ok {

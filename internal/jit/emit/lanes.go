@@ -87,7 +87,7 @@ func (l *leaf) stageOf(in *ir.Instr, stages map[*ir.Instr]stage, delayed map[*st
 			return early
 		}
 	}
-	if !isScalarOp(in.Op) || dividesIntegers(in) || in.Result().Type.IsArray() ||
+	if !in.Op.IsScalar() || dividesIntegers(in) || in.Result().Type.IsArray() ||
 		slices.ContainsFunc(in.Args, func(v *ir.Value) bool { return !isReady(v) }) {
 		return late
 	}

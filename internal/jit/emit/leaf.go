@@ -59,7 +59,7 @@ type step struct {
 func (e *function) planLeaf(l *loop) *leaf {
 	p := &leaf{
 		loop: l, e: e, hoisted: map[*ir.Instr]bool{}, changed: map[*family]bool{},
-		steps: map[*ir.Value]step{l.body.Params[0]: {l.direction, true}}, accesses: map[*ir.Instr]*access{},
+		steps: map[*ir.Value]step{l.body.Counter(): {l.direction, true}}, accesses: map[*ir.Instr]*access{},
 	}
 	formulas := 0
 	for in := range l.body.All() {
@@ -142,12 +142,12 @@ func (l *leaf) canHoist(in *ir.Instr) bool {
 	case in.Op == ir.OpSameShape:
 		return in.Args[0].Type.Rank == 1
 	}
-	return isScalarOp(in.Op) || isRead(in) || in.Op == ir.OpAssert
+	return in.Op.IsScalar() || isRead(in) || in.Op == ir.OpAssert
 }
 
 // findInductions finds the carries to which every trip adds a constant.
 func (l *leaf) findInductions() {
-	for i, carry := range l.body.Params[1:] {
+	for i, carry := range l.body.Carried() {
 		if carry.Type != ir.I64.Type() {
 			continue
 		}

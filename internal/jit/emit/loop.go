@@ -62,8 +62,8 @@ func (l *loop) index(ahead int) wasm.Expr {
 
 func (e *function) loop(in *ir.Instr) {
 	l := &loop{Instr: in, body: in.Body(), counter: e.Local(i64), direction: 1, cost: cost(in.Body())}
-	inits, results := in.Args[2:], in.Results[:in.Carries()]
-	l.carries = e.join(l.body.Params[1:])
+	inits, results := in.Starts(), in.Results[:in.Carries()]
+	l.carries = e.join(l.body.Carried())
 	e.arrive(l.carries, inits)
 	for i, v := range results {
 		if v.Type.IsArray() && e.keeps(in, i) {
@@ -123,9 +123,9 @@ func (e *function) checkedTrip(l *loop) {
 	e.checked.fuel = false
 	e.burn(wasm.Int64(l.cost))
 	e.pollInLoop(l)
-	e.bind(l.body.Params[0], l.index(0))
-	e.distances[l.body.Params[0]] = e.Let(e.value(l.body.Params[0]).To(i32).Times(heap.WordSize))
-	defer delete(e.distances, l.body.Params[0])
+	e.bind(l.body.Counter(), l.index(0))
+	e.distances[l.body.Counter()] = e.Let(e.value(l.body.Counter()).To(i32).Times(heap.WordSize))
+	defer delete(e.distances, l.body.Counter())
 	e.depart(l.carries)
 	e.block(l.body)
 	e.endTrip(l)

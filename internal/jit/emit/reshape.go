@@ -73,7 +73,7 @@ func baseCase(f *ir.Func) (arm int, ok bool) {
 	last := len(f.Body.Instrs) - 1
 	if last < 0 || last > largestBaseCase || f.Body.Instrs[last].Op != ir.OpIf ||
 		slices.ContainsFunc(f.Body.Instrs[:last], func(in *ir.Instr) bool {
-			return !isScalarOp(in.Op) && in.Op != ir.OpLen && in.Op != ir.OpGlobal || weight(in) > 1
+			return !in.Op.IsScalar() && in.Op != ir.OpLen && in.Op != ir.OpGlobal || weight(in) > 1
 		}) {
 		return 0, false
 	}

@@ -13,16 +13,21 @@ var binaries = [...]func(x, y wasm.Expr) wasm.Expr{
 	ir.OpAdd: wasm.Expr.Add, ir.OpSub: wasm.Expr.Sub, ir.OpMul: wasm.Expr.Mul, ir.OpDiv: wasm.Expr.Div,
 	ir.OpEq: wasm.Expr.Eq, ir.OpNe: wasm.Expr.Ne, ir.OpLt: wasm.Expr.Lt, ir.OpLe: wasm.Expr.Le,
 	ir.OpGt: wasm.Expr.Gt, ir.OpGe: wasm.Expr.Ge, ir.OpAnd: wasm.Expr.And, ir.OpOr: wasm.Expr.Or,
+	ir.OpBitAnd: bitAnd, ir.OpBitOr: wasm.Expr.Or, ir.OpXor: wasm.Expr.Xor, ir.OpShl: wasm.Expr.Shl, ir.OpShr: wasm.Expr.Shr,
 }
 
-func isScalarOp(op ir.Op) bool { return op <= ir.OpDetach }
+// bitAnd does without the instruction, since wazero would miscompile x & y < 0.
+func bitAnd(x, y wasm.Expr) wasm.Expr {
+	ones := wasm.Const(x.Type, math.MaxUint64)
+	return x.Xor(ones).Or(y.Xor(ones)).Xor(ones)
+}
 
 func dividesIntegers(in *ir.Instr) bool {
 	return (in.Op == ir.OpDiv || in.Op == ir.OpRem) && in.Args[0].Type.Kind.IsInt()
 }
 
 func (e *function) scalar(in *ir.Instr) wasm.Expr {
-	if !isScalarOp(in.Op) {
+	if !in.Op.IsScalar() {
 		panic("jit: " + in.Op.String() + " cannot run before ad has expanded it")
 	}
 	args := e.list(in.Args)

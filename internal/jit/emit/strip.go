@@ -224,8 +224,8 @@ func (l *leaf) staysAboveZero(s *stream) bool {
 	if s.base == nil {
 		return s.low >= 0
 	}
-	lo := l.Args[0]
-	return s.base == l.body.Params[0] && l.counted() && s.high <= 0 && lo.IsConst() && lo.Int() >= -s.low
+	lo := l.Lo()
+	return s.base == l.body.Counter() && l.counted() && s.high <= 0 && lo.IsConst() && lo.Int() >= -s.low
 }
 
 // baseRange gives the lowest base of s in n trips, and one more than the highest.

@@ -131,6 +131,12 @@ func (x Expr) Or(y Expr) Expr { return x.binary(y, operation{"\x72", "\x84", 4: 
 // Xor works on bits.
 func (x Expr) Xor(y Expr) Expr { return x.binary(y, operation{"\x73", "\x85", 4: simd(81)}) }
 
+// Shl shifts left by n, modulo the width.
+func (x Expr) Shl(n Expr) Expr { return x.binary(n, operation{"\x74", "\x86"}) }
+
+// Shr shifts right by n, modulo the width, and keeps the sign.
+func (x Expr) Shr(n Expr) Expr { return x.binary(n, operation{"\x75", "\x87"}) }
+
 // IntAdd adds lanes as integers.
 func (x Expr) IntAdd(y Expr) Expr { return x.binary(y, operation{4: simd(206)}) }
 
