@@ -16,7 +16,9 @@ package session
 import (
 	"cmp"
 	"context"
-	"errors"
+	"io/fs"
+
+	"github.com/adrepl/adrepl/internal/command"
 )
 
 // A Frontend is the kind of place where outputs are shown.
@@ -52,6 +54,19 @@ type Options struct {
 	// or "enter", "escape", "backspace", "left", "right", "up", "down", "home" or
 	// "end". Ctrl-C and Ctrl-D give an error. If it is nil, nothing waits.
 	ReadKey func(ctx context.Context) (string, error)
+
+	// Files holds what the session reads and writes. Nil means the computer's own files.
+	Files FileSystem
+	// Args are what args() gives a program.
+	Args []string
+}
+
+// A FileSystem keeps files for a session. The names that it is given are valid
+// for [fs.FS]: the working directory is its root, and no path leads out of it.
+type FileSystem interface {
+	fs.FS
+	// WriteFile replaces or makes a file, whole or not at all.
+	WriteFile(name string, data []byte) error
 }
 
 // An Input is a file, a cell or what was typed at one prompt.
@@ -95,13 +110,17 @@ type Output struct {
 	ANSI string // if colour is on, and the output has any
 
 	HTML, SVG, LaTeX string // only for a Notebook
+
+	Problem *Problem // only for a Warning or an Error
+	// Entry is the entry of the input that made the output. It is zero for what comes before the first.
+	Entry Range
 }
 
 // String is the output as a terminal shows it: ANSI if there is any, else Text.
 func (o Output) String() string { return cmp.Or(o.ANSI, o.Text) }
 
 // ErrQuit is what Eval returns for :quit.
-var ErrQuit = errors.New("quit")
+var ErrQuit = command.ErrQuit
 
 // A Completion offers Candidates to replace the bytes Start..End of the text.
 type Completion struct {

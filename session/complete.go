@@ -2,15 +2,17 @@ package session
 
 import (
 	"cmp"
-	"os"
+	"context"
 	"path/filepath"
 	"regexp"
 	"slices"
 	"strconv"
 	"strings"
 
+	"github.com/adrepl/adrepl/internal/command"
 	"github.com/adrepl/adrepl/internal/format"
 	"github.com/adrepl/adrepl/internal/help"
+	"github.com/adrepl/adrepl/internal/settings"
 	"github.com/adrepl/adrepl/internal/syntax"
 	"github.com/adrepl/adrepl/ir"
 	"github.com/adrepl/adrepl/lang"
@@ -19,9 +21,17 @@ import (
 // Complete offers ways to finish the word that ends at cursor: names, fields,
 // commands, settings, paths, and symbols such as \theta.
 func (s *Session) Complete(text string, cursor int) Completion {
+	return s.CompleteContext(context.Background(), text, cursor)
+}
+
+// CompleteContext is Complete, but offers nothing if ctx ends first. Completing
+// may have to wait for the compiler, when an interrupt has just left it behind.
+func (s *Session) CompleteContext(ctx context.Context, text string, cursor int) Completion {
 	cursor = min(max(cursor, 0), len(text))
-	s.straggler.settle()
 	completion := Completion{Start: cursor, End: cursor}
+	if !s.straggler.settleBefore(ctx) {
+		return completion
+	}
 	// A key press has nowhere to report a fault of ours, and must not end the session.
 	_ = guard(ir.Span{}, func() error {
 		completion = s.complete(text, cursor)
@@ -37,7 +47,7 @@ func (s *Session) complete(text string, cursor int) Completion {
 		word, candidates = s.completeCode(line, text[:cursor])
 	}
 	candidates = slices.DeleteFunc(candidates, func(c Candidate) bool {
-		return c.Kind != "symbol" && !strings.HasPrefix(composed(c.Text), composed(word))
+		return c.Kind != "symbol" && !strings.HasPrefix(syntax.Composed(c.Text), syntax.Composed(word))
 	})
 	// The sort is stable, so that a user's name hides the built-in one.
 	slices.SortStableFunc(candidates, func(a, b Candidate) int { return cmp.Compare(a.Text, b.Text) })
@@ -55,12 +65,12 @@ func (s *Session) completeCommand(line string) (word string, candidates []Candid
 	}
 	name, rest, hasArgument := strings.Cut(line[1:], " ")
 	if !hasArgument {
-		for _, cmd := range commands() {
-			candidates = append(candidates, Candidate{line[:1] + cmd.name, "command", usage(":" + cmd.name)})
+		for _, cmd := range command.All() {
+			candidates = append(candidates, Candidate{line[:1] + cmd.Name, "command", usage(":" + cmd.Name)})
 		}
 		return line, candidates, true
 	}
-	cmd, _ := findCommand(name)
+	cmd, _ := command.Find(name)
 	word = rest[strings.LastIndexByte(rest, ' ')+1:]
 	before := strings.Fields(strings.TrimSuffix(rest, word))
 	previous := ""
@@ -70,21 +80,21 @@ func (s *Session) completeCommand(line string) (word string, candidates []Candid
 	switch {
 	case previous == "--to":
 		word = strings.TrimLeft(word, `"`)
-		return word, pathCandidates(word), true
-	case cmd.takes == takesTopic && !strings.Contains(word, `\`):
+		return word, s.pathCandidates(word), true
+	case cmd.Takes == command.TakesTopic && !strings.Contains(word, `\`):
 		return word, slices.Concat(s.definitionCandidates(), offer("value", help.Names()...)), true
-	case cmd.takes == takesSetting && previous == "":
+	case cmd.Takes == command.TakesSetting && previous == "":
 		return word, settingCandidates(""), true
-	case cmd.takes == takesSetting || strings.HasPrefix(previous, "--") && !strings.Contains(previous, "="):
-		if i := slices.Index(settingNames(), settingName(previous)); i >= 0 {
+	case cmd.Takes == command.TakesSetting || strings.HasPrefix(previous, "--") && !strings.Contains(previous, "="):
+		if i := slices.Index(settings.Names(), settings.Canonical(previous)); i >= 0 {
 			candidates = offer("value", Settings()[i].Values...)
 		}
 		return word, candidates, true
 	case strings.HasPrefix(word, "--"):
 		return word, append(settingCandidates("--"), Candidate{"--to", "setting", "write the display to a file"}), true
-	case cmd.takes == takesPath:
+	case cmd.Takes == command.TakesPath:
 		word = strings.TrimLeft(rest, ` "`)
-		return word, pathCandidates(word), true
+		return word, s.pathCandidates(word), true
 	case name == "ir" && previous != "" && strings.Count(rest, "(") == strings.Count(rest, ")") && !strings.Contains(rest, "|"):
 		return word, offer("value", "primal", "linearize", "unzip", "transpose", "tape", "trim", "lower", "opt"), true
 	}
@@ -95,7 +105,7 @@ func (s *Session) completeCommand(line string) (word string, candidates []Candid
 func (s *Session) completeCode(line, text string) (word string, candidates []Candidate) {
 	if strings.Count(line, `"`)%2 == 1 {
 		word = line[strings.LastIndexByte(line, '"')+1:]
-		return word, pathCandidates(word)
+		return word, s.pathCandidates(word)
 	}
 	before := strings.TrimRightFunc(line, syntax.IsNamePart)
 	word = line[len(before):]
@@ -147,7 +157,7 @@ func (s *Session) definitionCandidates() []Candidate {
 func (s *Session) fieldCandidates(text string) []Candidate {
 	text = regexp.MustCompile(`\[[^\[\]]*\]`).ReplaceAllString(text, "")
 	place := text[len(strings.TrimRightFunc(text, func(r rune) bool { return r == '.' || syntax.IsNamePart(r) })):]
-	path := strings.Split(composed(place), ".")
+	path := strings.Split(syntax.Composed(place), ".")
 	if strings.IndexAny(place, "0123456789") == 0 {
 		return nil // a number, not a place
 	}
@@ -197,11 +207,10 @@ func settingCandidates(prefix string) []Candidate {
 	return candidates
 }
 
-func pathCandidates(typed string) []Candidate {
+func (s *Session) pathCandidates(typed string) []Candidate {
 	folder, start := filepath.Split(typed)
-	entries, _ := os.ReadDir(cmp.Or(expandHome(folder), ".")) // a folder that cannot be read has nothing to offer
 	var candidates []Candidate
-	for _, entry := range entries {
+	for _, entry := range s.files().List(folder) {
 		name := entry.Name()
 		if name[0] == '.' && start == "" || format.Tame(name) != name || strings.Contains(name, "\n") {
 			continue

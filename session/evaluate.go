@@ -6,7 +6,9 @@ import (
 	"math"
 	"slices"
 
+	"github.com/adrepl/adrepl/internal/command"
 	"github.com/adrepl/adrepl/internal/format"
+	"github.com/adrepl/adrepl/internal/settings"
 	"github.com/adrepl/adrepl/internal/syntax"
 	"github.com/adrepl/adrepl/interp"
 	"github.com/adrepl/adrepl/ir"
@@ -20,31 +22,24 @@ type evaluation struct {
 	ctx   context.Context
 	out   *stream
 	watch *watchdog
-	path  string // of the file that is running, if any
-	aside bool   // leave _ alone
+	input *ir.Source // what Eval was given
+	path  string     // of the file that is running, if any
+	aside bool       // leave _ alone
 
-	own     settings // of one command, in place of the session's
-	loading []string // the files whose :load is under way
-}
-
-// inForce gives the settings that hold now.
-func (e *evaluation) inForce() settings {
-	if e.own != nil {
-		return e.own
-	}
-	return e.settings
+	own     settings.Values // of one command, in place of the session's
+	loading []string        // the files whose :load is under way
 }
 
 // source parses a whole input and then runs its entries, and its main if asked.
 func (e *evaluation) source(source *ir.Source, callMain bool) error {
-	if err := checkSavedFormat(source); err != nil {
+	if err := command.CheckSavedFormat(source, Version()); err != nil {
 		return err
 	}
 	input, err := syntax.Parse(e.ctx, source)
 	if err != nil {
 		return err
 	}
-	e.report(format.Warning, input.Warnings...)
+	e.Report(format.Warning, input.Warnings...)
 	if err := e.entries(input.Entries); err != nil || !callMain {
 		return err
 	}
@@ -60,6 +55,9 @@ func (e *evaluation) entries(entries []syntax.Stmt) error {
 			end()
 			workspace = e.workspace
 			end = workspace.Begin(entries[i:])
+		}
+		if entry.Span().Source == e.input {
+			e.out.entry = rangeOf(entry.Span())
 		}
 		if err := guard(entry.Span(), func() error { return e.entry(entry) }); err != nil {
 			return err
@@ -94,21 +92,21 @@ func (e *evaluation) entry(stmt syntax.Stmt) error {
 		return err
 	}
 	defer e.out.setFraction(interp.NoFraction)
-	if command, ok := stmt.(*syntax.Command); ok {
-		return e.command(command)
+	if typed, ok := stmt.(*syntax.Command); ok {
+		return command.Run(e.ctx, e, typed)
 	}
 	entry, err := e.compileEntry(stmt)
 	if err != nil {
 		return err
 	}
-	e.report(format.Warning, entry.Warnings...)
+	e.Report(format.Warning, entry.Warnings...)
 	var result interp.Result
 	if entry.Func != nil {
-		if result, err = e.execute(entry.Func); err != nil {
+		if result, err = e.Execute(entry.Func); err != nil {
 			return err
 		}
 	}
-	commitWrites, err := e.globals.stage(result.Writes, e.inForce())
+	commitWrites, err := e.globals.stage(result.Writes, e.Settings())
 	if err != nil {
 		return err
 	}
@@ -120,8 +118,8 @@ func (e *evaluation) entry(stmt syntax.Stmt) error {
 	commitWrites()
 	if !e.isAside(stmt) {
 		warnings, notes := entry.Commit()
-		e.report(format.Warning, warnings...)
-		e.report(format.Note, notes...)
+		e.Report(format.Warning, warnings...)
+		e.Report(format.Note, notes...)
 	}
 	for _, global := range e.workspace.Released() {
 		e.globals.release(global)
@@ -147,7 +145,7 @@ func (e *evaluation) showResult(stmt syntax.Stmt, entry *lang.Entry, leaves []ir
 		return nil
 	}
 	if x, ok := stmt.(*syntax.ExprStmt); ok && entry.Derivative {
-		return e.command(syntax.At(x.Span(), &syntax.Command{Name: "tape", Rest: x.X.Span()}))
+		return command.Run(e.ctx, e, syntax.At(x.Span(), &syntax.Command{Name: "tape", Rest: x.X.Span()}))
 	}
 	text, err := e.valueText(value)
 	if err == nil {
@@ -158,9 +156,9 @@ func (e *evaluation) showResult(stmt syntax.Stmt, entry *lang.Entry, leaves []ir
 
 func (e *evaluation) valueText(value format.Value) (string, error) {
 	if e.isInteractive() {
-		return value.Short(e.inForce().digits(), e.width()), nil
+		return value.Short(e.Settings().Digits(), e.width()), nil
 	}
-	return value.Whole(e.ctx, e.inForce().digits())
+	return value.Whole(e.ctx, e.Settings().Digits())
 }
 
 // hintBlame suggests :blame if an entry at the prompt took a derivative and gave a NaN.
@@ -183,7 +181,7 @@ func (e *evaluation) hintBlame(stmt syntax.Stmt, entry *lang.Entry, result inter
 	if !found || !slices.ContainsFunc(ir.Reachable(entry.Func), takesDerivative) {
 		return
 	}
-	e.report(format.Note, &ir.Error{Message: fmt.Sprintf("there is a NaN in this derivative; `:blame %s` finds where it began", blamable(stmt))})
+	e.Report(format.Note, &ir.Error{Message: fmt.Sprintf("there is a NaN in this derivative; `:blame %s` finds where it began", blamable(stmt))})
 }
 
 func takesDerivative(f *ir.Func) bool {

@@ -6,6 +6,7 @@ import (
 
 	"github.com/adrepl/adrepl/internal/format"
 	"github.com/adrepl/adrepl/internal/heap"
+	"github.com/adrepl/adrepl/internal/settings"
 	"github.com/adrepl/adrepl/interp"
 	"github.com/adrepl/adrepl/ir"
 )
@@ -35,7 +36,7 @@ func (g *globals) release(global *ir.Global) {
 
 // stage prepares the writes of a run. A run counts only the globals that it
 // touches, so this is where all of them together are held to max-memory.
-func (g *globals) stage(writes []interp.Write, set settings) (commit func(), err error) {
+func (g *globals) stage(writes []interp.Write, set settings.Values) (commit func(), err error) {
 	staged, total := make([]stored, len(writes)), g.bytes
 	for i, write := range writes {
 		staged[i].Data = write.Value
@@ -44,9 +45,9 @@ func (g *globals) stage(writes []interp.Write, set settings) (commit func(), err
 		}
 		total += staged[i].bytes - g.values[write.Global].bytes
 	}
-	if total > set.maxMemory() && total > g.bytes {
+	if total > set.MaxMemory() && total > g.bytes {
 		return nil, &ir.Error{
-			Message: fmt.Sprintf("out of memory: the globals together need more than %s MiB", format.Float(float64(set.maxMemory())/(1<<20), 4)),
+			Message: fmt.Sprintf("out of memory: the globals together need more than %s MiB", format.Float(float64(set.MaxMemory())/(1<<20), 4)),
 			Help:    "free one that you no longer need with `let name = ();`, or raise --max-memory",
 		}
 	}

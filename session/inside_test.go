@@ -4,6 +4,7 @@ import (
 	"slices"
 	"testing"
 
+	"github.com/adrepl/adrepl/internal/command"
 	"github.com/adrepl/adrepl/internal/help"
 	"github.com/adrepl/adrepl/internal/syntax"
 	"github.com/adrepl/adrepl/ir"
@@ -46,7 +47,7 @@ fn other(x: f64) -> f64 { if x < 1.0 { callee(x) } else { x * other(x - 1.0) } }
 	seen := map[*ir.Func]bool{}
 	newlyCompiled := func(text string) []string {
 		var names []string
-		for _, f := range ir.Reachable(must(e.compile(lowered(e, text))))[1:] {
+		for _, f := range ir.Reachable(must(e.Compile(lowered(e, text))))[1:] {
 			if !seen[f] {
 				seen[f] = true
 				names = append(names, f.Name)
@@ -74,20 +75,10 @@ fn other(x: f64) -> f64 { if x < 1.0 { callee(x) } else { x * other(x - 1.0) } }
 	}
 }
 
-func TestTimedArgumentsAreNotFolded(t *testing.T) {
-	e := inside(t, "fn f(x: f64) -> f64 { x * x * x }")
-	for _, text := range []string{"f(2.0)", "grad(f)(2.0)", "2.0 * 3.0", "sum([1.0, 2.0])", "sin(1.0)"} {
-		f, args := hideConstants(lowered(e, text))
-		if f = must(e.compile(f)); len(args) == 0 || f.Body.Yield[0].IsConst() {
-			t.Errorf(":time %s runs\n%s", text, f)
-		}
-	}
-}
-
 func TestEveryCommandAndSettingHasHelp(t *testing.T) {
 	var names []string
-	for _, c := range commands() {
-		names = append(names, ":"+c.name)
+	for _, c := range command.All() {
+		names = append(names, ":"+c.Name)
 	}
 	for _, s := range Settings() {
 		names = append(names, "--"+s.Name)

@@ -5,25 +5,30 @@ import (
 	"fmt"
 
 	"github.com/adrepl/adrepl/ad"
+	"github.com/adrepl/adrepl/internal/format"
+	"github.com/adrepl/adrepl/internal/host"
 	"github.com/adrepl/adrepl/internal/jit"
 	"github.com/adrepl/adrepl/internal/opt"
 	"github.com/adrepl/adrepl/interp"
 	"github.com/adrepl/adrepl/ir"
 )
 
-// execute compiles f and runs it. It changes no global.
-func (e *evaluation) execute(f *ir.Func, args ...ir.Data) (interp.Result, error) {
-	final, err := e.compile(f)
+// Execute compiles f and runs it. It changes no global.
+func (e *evaluation) Execute(f *ir.Func, args ...ir.Data) (interp.Result, error) {
+	final, err := e.Compile(f)
 	if err != nil {
 		return interp.Result{}, err
 	}
-	return e.run(final, args, e.env())
+	return e.Run(final, args, e.env())
 }
 
-// compile takes f from what lang made to what an engine runs. Each pass keeps
+// Compile takes f from what lang made to what an engine runs. Each pass keeps
 // its results in the memo of its input, so only what is new costs anything.
-func (e *evaluation) compile(f *ir.Func) (*ir.Func, error) {
-	options, optimise := e.adOptions(), e.inForce()["opt"] == "on"
+func (e *evaluation) Compile(f *ir.Func) (*ir.Func, error) {
+	options, optimise := e.Settings().Derivatives(), e.Settings()["opt"] == "on"
+	if e.verify {
+		options.AfterPass = verifyStage
+	}
 	passes := []struct {
 		name string
 		run  func() (*ir.Func, error)
@@ -47,18 +52,6 @@ func (e *evaluation) compile(f *ir.Func) (*ir.Func, error) {
 	})
 }
 
-// adOptions are the settings in force, as ad takes them.
-func (e *evaluation) adOptions() ad.Options {
-	options := ad.Options{
-		SaveAll: e.inForce()["save"] == "all",
-		Tape:    map[string]ad.TapeMode{"auto": ad.TapeAuto, "stack": ad.TapeStack, "static": ad.TapeStatic}[e.inForce()["tape"]],
-	}
-	if e.verify {
-		options.AfterPass = verifyStage
-	}
-	return options
-}
-
 func verifyStage(stage string, f *ir.Func) error {
 	if err := ir.Verify(f); err != nil {
 		return fmt.Errorf("after %s: %v", stage, err)
@@ -69,31 +62,42 @@ func verifyStage(stage string, f *ir.Func) error {
 // env connects a run to the session: its globals, host calls and progress.
 func (e *evaluation) env() interp.Env {
 	return interp.Env{
-		MaxMemory: e.inForce().maxMemory(),
+		MaxMemory: e.Settings().MaxMemory(),
 		Global:    e.globals.get,
-		Host:      e.host,
+		Host:      e.host().Perform,
 		Progress:  e.out.setFraction,
 	}
 }
 
-// quietEnv is env for a run that is only measured: it prints and plots nothing.
-func (e *evaluation) quietEnv() interp.Env {
+// host is the world outside, as the built-ins see it.
+func (e *evaluation) host() *host.World {
+	return &host.World{
+		Context: e.ctx, Settings: e.Settings(), Files: e.files(), Running: e.path, Args: e.options.Args,
+		Interactive: e.isInteractive(), Notebook: e.options.Frontend == Notebook,
+		Print: func(line string) { e.out.send(Output{Kind: Print, Text: line}) },
+		Show:  e.Show,
+		Note:  func(text string) { e.Report(format.Note, &ir.Error{Message: text}) },
+	}
+}
+
+// QuietEnv is env for a run that is only measured: it prints and plots nothing.
+func (e *evaluation) QuietEnv() interp.Env {
 	env := e.env()
 	env.Progress = nil
 	env.Host = func(call *ir.Instr, args []ir.Data) ([]ir.Data, error) {
 		if call.Host.Effect == ir.Output {
 			return nil, nil
 		}
-		return e.host(call, args)
+		return e.host().Perform(call, args)
 	}
 	return env
 }
 
-// run runs compiled code on the engine that the settings ask for.
-func (e *evaluation) run(f *ir.Func, args []ir.Data, env interp.Env) (interp.Result, error) {
+// Run runs compiled code on the engine that the settings ask for.
+func (e *evaluation) Run(f *ir.Func, args []ir.Data, env interp.Env) (interp.Result, error) {
 	e.watch.pause()
 	defer e.watch.resume()
-	name := e.inForce()["engine"]
+	name := e.Settings()["engine"]
 	if !e.verify || name != "interp" {
 		result, err := e.engines.named(name).Run(e.ctx, f, args, env)
 		if errors.Is(err, jit.ErrUnavailable) {

@@ -4,12 +4,12 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"runtime"
 	"strings"
 
+	"github.com/adrepl/adrepl/internal/abandon"
 	"github.com/adrepl/adrepl/internal/display"
 	"github.com/adrepl/adrepl/internal/format"
-	"github.com/adrepl/adrepl/internal/syntax"
+	"github.com/adrepl/adrepl/internal/settings"
 	"github.com/adrepl/adrepl/ir"
 )
 
@@ -29,7 +29,7 @@ func (i *interruption) Unwrap() error { return i.error }
 func guard(entry ir.Span, work func() error) (err error) {
 	defer func() {
 		if thrown := recover(); thrown != nil {
-			err = ourBug(entry, fmt.Sprintf("%v (in %s)", thrown, panicSite()))
+			err = ourBug(entry, fmt.Sprintf("%v (in %s)", thrown, abandon.PanicSite()))
 		}
 	}()
 	err = work()
@@ -54,18 +54,6 @@ func ourBug(entry ir.Span, cause string) *ir.Error {
 	}
 }
 
-// panicSite names the function that panicked. It is for a deferred function to call.
-func panicSite() string {
-	callers := make([]uintptr, 32)
-	frames := runtime.CallersFrames(callers[:runtime.Callers(3, callers)])
-	for {
-		frame, more := frames.Next()
-		if !more || !strings.HasPrefix(frame.Function, "runtime.") {
-			return fmt.Sprintf("%s, line %d", frame.Function[strings.LastIndexByte(frame.Function, '/')+1:], frame.Line)
-		}
-	}
-}
-
 // fail shows an error of guard's, and gives what Eval returns for it.
 func (e *evaluation) fail(err error) error {
 	stopped, interrupted := errors.AsType[*interruption](err)
@@ -75,39 +63,34 @@ func (e *evaluation) fail(err error) error {
 		if e.isInteractive() && e.path == "" && stopped.entry.Source != nil && !strings.Contains(strings.TrimSpace(stopped.entry.Source.Text), "\n") {
 			stopped.entry = ir.Span{} // the one line is still in sight
 		}
-		e.report(format.Error, &ir.Error{Span: stopped.entry, Message: "interrupted"})
+		e.Report(format.Error, &ir.Error{Span: stopped.entry, Message: "interrupted"})
 		return stopped.error
 	}
 	fault, _ := errors.AsType[*ir.Error](err)
-	e.report(format.Error, fault)
-	message, _, _ := strings.Cut(format.Tame(fault.Message), "\n")
-	return errors.New(message)
+	e.Report(format.Error, fault)
+	return e.problem(fault)
 }
 
-func (e *evaluation) report(severity format.Severity, messages ...*ir.Error) {
+func (e *evaluation) Report(severity format.Severity, messages ...*ir.Error) {
 	if extra := len(messages) - maxWarnings; extra > 1 {
 		messages = append(messages[:maxWarnings:maxWarnings], &ir.Error{Message: fmt.Sprintf("and %s more", format.Count(extra))})
 	}
 	for _, message := range messages {
-		out := Output{Kind: Warning, Text: format.Report(severity, message, false)}
+		out := Output{Kind: Warning, Text: format.Report(severity, message, false), Problem: e.problem(message)}
 		if severity == format.Error {
 			out.Kind = Error
 		}
-		if e.inForce().colours(e.options.ErrorColor) {
+		if e.Settings().Colours(e.options.ErrorColor) {
 			out.ANSI = format.Report(severity, message, true)
 		}
 		e.out.send(out)
 	}
 }
 
-func (e *evaluation) note(message string, args ...any) {
-	e.report(format.Note, &ir.Error{Message: fmt.Sprintf(message, args...)})
-}
-
 // render gives a document in the forms that the front end can show.
-func (s *Session) render(kind Kind, doc display.Document, set settings) Output {
+func (s *Session) render(kind Kind, doc display.Document, set settings.Values) Output {
 	out := Output{Kind: kind, Text: strings.TrimSuffix(doc.Text(s.width()), "\n")}
-	if set.colours(s.options.Color) {
+	if set.Colours(s.options.Color) {
 		out.ANSI = strings.TrimSuffix(doc.ANSI(s.width()), "\n")
 	}
 	if s.options.Frontend == Notebook {
@@ -117,20 +100,4 @@ func (s *Session) render(kind Kind, doc display.Document, set settings) Output {
 		}
 	}
 	return out
-}
-
-// didYouMean offers the closest of names, or if none is close, the fallback.
-func didYouMean(name string, names []string, fallback string) string {
-	if closest := syntax.Nearest(name, names); closest != "" {
-		return "did you mean " + closest + "?"
-	}
-	return fallback
-}
-
-// reason is an error's message without its place.
-func reason(err error) string {
-	if fault, ok := errors.AsType[*ir.Error](err); ok {
-		return fault.Message
-	}
-	return err.Error()
 }

@@ -6,6 +6,9 @@ import (
 	"errors"
 	"os"
 
+	"github.com/adrepl/adrepl/internal/command"
+	"github.com/adrepl/adrepl/internal/files"
+	"github.com/adrepl/adrepl/internal/settings"
 	"github.com/adrepl/adrepl/internal/syntax"
 	"github.com/adrepl/adrepl/ir"
 	"github.com/adrepl/adrepl/lang"
@@ -17,7 +20,7 @@ const defaultWidth = 100
 // at a time; to stop an Eval, cancel its context.
 type Session struct {
 	options   Options
-	settings  settings
+	settings  settings.Values
 	workspace *lang.Workspace
 	globals   globals
 	engines   engines
@@ -25,8 +28,8 @@ type Session struct {
 
 	// verify checks the IR after every pass, and every run for leaked arrays.
 	verify bool
-	// lastEdit is the text of an :edit that failed, so that the next one can mend it.
-	lastEdit draft
+	// failedEdit is the text of an :edit that failed, so that the next one can mend it.
+	failedEdit command.Draft
 }
 
 // New returns an empty session with the default settings.
@@ -34,7 +37,7 @@ type Session struct {
 // If the environment variable ADREPL_VERIFY is set, the session checks its own
 // compiler as it goes, which is slower.
 func New(options Options) *Session {
-	s := &Session{options: options, settings: defaultSettings(), verify: os.Getenv("ADREPL_VERIFY") != ""}
+	s := &Session{options: options, settings: settings.Defaults(), verify: os.Getenv("ADREPL_VERIFY") != ""}
 	s.clear()
 	return s
 }
@@ -54,8 +57,8 @@ func (s *Session) Close() {
 // outputs arise: one call at a time, maybe from another goroutine, and never
 // after it returns.
 //
-// It returns nil, ErrQuit, the context's error after an interrupt, or an error
-// with a one-line message. It has emitted those last two as an Error already.
+// It returns nil, ErrQuit, the context's error after an interrupt, or a *Problem.
+// It has emitted those last two as an Error already.
 func (s *Session) Eval(ctx context.Context, input Input, emit func(Output)) error {
 	s.straggler.settle()
 	out := &stream{emit: emit, wanted: s.options.Progress || s.isInteractive()}
@@ -70,9 +73,9 @@ func (s *Session) Eval(ctx context.Context, input Input, emit func(Output)) erro
 
 	e := &evaluation{Session: s, ctx: ctx, out: out, watch: watch, path: input.Path, aside: input.Aside}
 	err := guard(ir.Span{}, func() error {
-		source := syntax.NewSource(cmp.Or(input.Name, "input"), []byte(input.Text))
-		source.LinesBefore = max(input.LinesBefore, 0)
-		return e.source(source, s.options.Frontend == Script)
+		e.input = syntax.NewSource(cmp.Or(input.Name, "input"), []byte(input.Text))
+		e.input.LinesBefore = max(input.LinesBefore, 0)
+		return e.source(e.input, s.options.Frontend == Script)
 	})
 	if err == nil || errors.Is(err, ErrQuit) {
 		return err
@@ -82,7 +85,7 @@ func (s *Session) Eval(ctx context.Context, input Input, emit func(Output)) erro
 
 // Set changes a setting, as :set does.
 func (s *Session) Set(name, value string) error {
-	changed, err := s.settings.with(name, value)
+	changed, err := s.settings.With(name, value)
 	if err != nil {
 		return errors.New(err.Message)
 	}
@@ -91,7 +94,18 @@ func (s *Session) Set(name, value string) error {
 }
 
 // Get is the value of a setting, or "" if there is none of that name.
-func (s *Session) Get(name string) string { return s.settings[settingName(name)] }
+func (s *Session) Get(name string) string { return s.settings[settings.Canonical(name)] }
+
+// Settings lists the settings.
+func Settings() []Setting {
+	var all []Setting
+	for _, setting := range settings.All() {
+		all = append(all, Setting(setting))
+	}
+	return all
+}
+
+func (s *Session) files() files.System { return files.System{Store: s.options.Files} }
 
 // Version is the version of adrepl.
 func Version() string { return "0.1.0" }

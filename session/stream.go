@@ -25,12 +25,14 @@ type stream struct {
 	started  time.Time
 	fraction float64
 	showing  bool
+	entry    Range // the one that is running
 }
 
 func (s *stream) send(out Output) {
 	s.mutex.Lock()
 	defer s.mutex.Unlock()
 	s.erase()
+	out.Entry = s.entry
 	s.emit(out)
 }
 

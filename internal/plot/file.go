@@ -2,12 +2,9 @@ package plot
 
 import (
 	"bytes"
-	"errors"
 	"fmt"
 	"image"
-	"io/fs"
 	"math"
-	"os"
 	"path/filepath"
 	"strings"
 
@@ -18,35 +15,18 @@ import (
 	"github.com/adrepl/adrepl/ir"
 )
 
-// isPictureFile reports whether Save can write a file of this name.
+// isPictureFile reports whether Encode can make a file of this name.
 func isPictureFile(path string) bool {
 	extension := strings.ToLower(filepath.Ext(path))
 	return extension == ".svg" || extension == ".png" || extension == ".pdf"
 }
 
-// Save writes the chart to a file whose name ends in .svg, .png or .pdf. Its errors are *ir.Error, without a span.
-func (c *Chart) Save(path string) error {
+// Encode gives the chart as the contents of a file whose name ends in .svg, .png or .pdf.
+func (c *Chart) Encode(path string) ([]byte, error) {
 	if !isPictureFile(path) {
-		return &ir.Error{Message: fmt.Sprintf("cannot write a plot to %q", path), Help: "end the name in .svg, .png or .pdf"}
+		return nil, &ir.Error{Message: fmt.Sprintf("cannot write a plot to %q", path), Help: "end the name in .svg, .png or .pdf"}
 	}
-	data, err := c.encode(strings.ToLower(filepath.Ext(path)))
-	if err == nil {
-		err = os.WriteFile(path, data, 0o666)
-	}
-	if err == nil {
-		return nil
-	}
-	if cause, ok := errors.AsType[*fs.PathError](err); ok {
-		err = cause.Err
-	}
-	failure := &ir.Error{Message: fmt.Sprintf("cannot write %q: %v", path, err)}
-	if errors.Is(err, fs.ErrNotExist) {
-		failure.Help = "make its folder first"
-	}
-	return failure
-}
-
-func (c *Chart) encode(extension string) ([]byte, error) {
+	extension := strings.ToLower(filepath.Ext(path))
 	if extension == ".svg" {
 		return []byte(c.SVG()), nil
 	}

@@ -185,7 +185,8 @@ func TestGallery(t *testing.T) {
 			}
 			for _, extension := range []string{".svg", ".png", ".pdf"} {
 				if *pictures != "" {
-					if err := c.Save(filepath.Join(*pictures, name+extension)); err != nil {
+					data, err := c.Encode(extension)
+					if err := errors.Join(err, os.WriteFile(filepath.Join(*pictures, name+extension), data, 0o666)); err != nil {
 						t.Error(err)
 					}
 				}
@@ -234,10 +235,7 @@ func TestFiles(t *testing.T) {
 		if err != nil || file != path {
 			t.Fatalf("file %q, error %v", file, err)
 		}
-		if err := c.Save(file); err != nil {
-			t.Fatal(err)
-		}
-		data, err := os.ReadFile(path)
+		data, err := c.Encode(file)
 		if err != nil || !bytes.HasPrefix(data, []byte(start)) {
 			t.Fatalf("%s starts %.8q, error %v", name, data, err)
 		}
@@ -248,15 +246,11 @@ func TestFiles(t *testing.T) {
 			}
 		}
 	}
-	err := draws(t, "plot", []float64{1}).Save(filepath.Join(folder, "missing", "a.svg"))
-	if failure, ok := errors.AsType[*ir.Error](err); !ok || failure.Help != "make its folder first" {
-		t.Errorf("saving in a missing folder: %v", err)
-	}
 }
 
 func TestAHeatmapHasItsFirstRowAtTheTop(t *testing.T) {
 	c := draws(t, "heatmap", [][]float64{{-1, 0}, {0, 1}})
-	data, err := c.encode(".png")
+	data, err := c.Encode(".png")
 	if err != nil {
 		t.Fatal(err)
 	}

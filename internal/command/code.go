@@ -1,4 +1,4 @@
-package session
+package command
 
 import (
 	"errors"
@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/adrepl/adrepl/ad"
+	"github.com/adrepl/adrepl/internal/abandon"
 	"github.com/adrepl/adrepl/internal/display"
 	"github.com/adrepl/adrepl/internal/formula"
 	"github.com/adrepl/adrepl/internal/syntax"
@@ -17,14 +18,14 @@ import (
 )
 
 // codeCommands look at code.
-func codeCommands() []command {
-	return []command{
-		{"tape", takesFunction, (*call).showTape},
-		{"ir", takesFunction, (*call).showIR},
-		{"stages", takesFunction, (*call).showStages},
-		{"rule", takesName, (*call).showRule},
-		{"source", takesName, (*call).showSource},
-		{"math", takesFunction, (*call).showMath},
+func codeCommands() []Command {
+	return []Command{
+		{"tape", TakesFunction, (*call).showTape},
+		{"ir", TakesFunction, (*call).showIR},
+		{"stages", TakesFunction, (*call).showStages},
+		{"rule", TakesName, (*call).showRule},
+		{"source", TakesName, (*call).showSource},
+		{"math", TakesFunction, (*call).showMath},
 	}
 }
 
@@ -84,7 +85,7 @@ func (c *call) derive(f *lang.Function, op ir.Op) (*ad.Derivation, error) {
 	if err != nil {
 		return nil, err
 	}
-	options := c.adOptions()
+	options := c.Settings().Derivatives()
 	options.Tape = ad.TapeStack
 	return ad.Explain(c.ctx, in, options)
 }
@@ -100,7 +101,7 @@ func (c *call) stagesOf(f *lang.Function) (d *ad.Derivation, err error) {
 	if err != nil {
 		return nil, err
 	}
-	return ad.Explain(c.ctx, in, c.adOptions())
+	return ad.Explain(c.ctx, in, c.Settings().Derivatives())
 }
 
 // functionArgument is c.function, with a mend for a call in place of a function.
@@ -128,21 +129,11 @@ func (c *call) shortArg() string {
 
 // showLayout shows what layOut makes. That only reads finished IR, so an interrupt need not wait for it.
 func (c *call) showLayout(layOut func() display.Document) error {
-	var doc display.Document
-	done := make(chan any, 1) // what it panicked with, or nil
-	go func() {
-		defer func() { done <- recover() }()
-		doc = layOut()
-	}()
-	select {
-	case <-c.ctx.Done():
-		return c.ctx.Err()
-	case fault := <-done:
-		if fault != nil {
-			panic(fault)
-		}
-		return c.show(doc)
+	doc, _, err := abandon.Run(c.ctx, func() (display.Document, error) { return layOut(), nil })
+	if err != nil {
+		return err
 	}
+	return c.show(doc)
 }
 
 func (c *call) showTape() error {
@@ -167,7 +158,7 @@ func (c *call) showStages() error {
 		return err
 	}
 	unlowered := slices.DeleteFunc(slices.Clone(d.Stages), func(s ad.Stage) bool { return s.Name == "lower" })
-	final, err := c.compile(unlowered[len(unlowered)-1].Func)
+	final, err := c.Compile(unlowered[len(unlowered)-1].Func)
 	if err != nil {
 		return err
 	}
@@ -192,7 +183,7 @@ func (c *call) takeStage() (string, error) {
 	if !slices.Contains(stageNames, name) {
 		return "", &ir.Error{
 			Span: word, Message: "there is no stage " + name,
-			Help: didYouMean(name, stageNames, "the stages are "+strings.Join(stageNames, ", ")),
+			Help: syntax.DidYouMean(name, stageNames, "the stages are "+strings.Join(stageNames, ", ")),
 		}
 	}
 	return name, nil
@@ -215,7 +206,7 @@ func (c *call) showIR() error {
 		return c.showLayout(func() display.Document { return view.WholeIR(code) })
 	}
 	limit := view.Whole
-	if c.isInteractive() && c.to.Source == nil {
+	if c.front.Interactive && c.to.Source == nil {
 		limit = view.Screenfuls
 	}
 	return c.showLayout(func() display.Document { return view.Stage(code, stage == "opt", limit) })
@@ -226,7 +217,7 @@ func (c *call) codeAt(f *lang.Function, stage string) (*ir.Func, error) {
 	case "primal":
 		return f.Func, nil
 	case "opt":
-		return c.compile(f.Func)
+		return c.Compile(f.Func)
 	}
 	d, err := c.stagesOf(f)
 	if err != nil {

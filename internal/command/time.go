@@ -1,4 +1,4 @@
-package session
+package command
 
 import (
 	"fmt"
@@ -22,14 +22,14 @@ func (c *call) time() error {
 		return err
 	}
 	f, args := hideConstants(entry.Func)
-	if f, err = c.compile(f); err != nil {
+	if f, err = c.Compile(f); err != nil {
 		return err
 	}
 
 	var first time.Duration
 	var deadline time.Time
 	best, runs := time.Duration(math.MaxInt64), 0
-	env := c.quietEnv()
+	env := c.QuietEnv()
 	env.Again = func() bool {
 		took := time.Since(start)
 		if deadline.IsZero() {
@@ -39,7 +39,7 @@ func (c *call) time() error {
 		start = time.Now()
 		return start.Before(deadline)
 	}
-	if _, err := c.run(f, args, env); err != nil {
+	if _, err := c.Run(f, args, env); err != nil {
 		return err
 	}
 	if best == 0 { // the clock is coarser than one run

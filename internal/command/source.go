@@ -1,4 +1,4 @@
-package session
+package command
 
 import (
 	"fmt"
@@ -36,7 +36,7 @@ func (c *call) showSource() error {
 	// The derivative of a function with a pair of its own is that pair.
 	text := workspace.Text(sig.Forward) + "\n\n" + workspace.Text(sig.Reverse)
 	if sig.Forward == "" {
-		if text, err = decompile.Write(c.ctx, f.Func, workspace, c.adOptions()); err != nil {
+		if text, err = decompile.Write(c.ctx, f.Func, workspace, c.Settings().Derivatives()); err != nil {
 			return err
 		}
 	}

@@ -1,12 +1,14 @@
-package session
+package host
 
 import (
 	"context"
 	"encoding/binary"
+	"fmt"
 	"math"
 	"math/rand/v2"
 
 	"github.com/adrepl/adrepl/internal/maths"
+	"github.com/adrepl/adrepl/interp"
 	"github.com/adrepl/adrepl/ir"
 )
 
@@ -59,4 +61,30 @@ func draw(ctx context.Context, next func() float64, lengths []int64) (ir.Data, e
 		array.Rows = append(array.Rows, row)
 	}
 	return array, nil
+}
+
+func (c call) random() ([]ir.Data, error) {
+	const wordBytes, rowBytes = 8, 128 // a row is an ir.Data here, and an array in the engine
+	var lengths []int64
+	for _, arg := range c.leaves[1:] {
+		n := int64(arg.Bits)
+		if n < 0 {
+			return nil, &ir.Error{Message: fmt.Sprintf("%s cannot make an array of length %d", c.Host.Name, n)}
+		}
+		lengths = append(lengths, n)
+	}
+	size := wordBytes * float64(lengths[len(lengths)-1])
+	if len(lengths) > 1 {
+		size = (size + rowBytes) * float64(lengths[0])
+	}
+	if limit := c.Settings.MaxMemory(); size > float64(limit) {
+		return nil, interp.MemoryError(c.Span, limit)
+	}
+	numbers := newGenerator(c.Host.Name, c.leaves[0].Bits)
+	next := numbers.uniform
+	if c.Host.Name == "randn" {
+		next = numbers.normal
+	}
+	array, err := draw(c.Context, next, lengths)
+	return []ir.Data{array}, err
 }

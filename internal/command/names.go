@@ -1,13 +1,8 @@
-package session
+package command
 
 import (
-	"golang.org/x/text/unicode/norm"
-
 	"github.com/adrepl/adrepl/internal/syntax"
 )
-
-// composed is a name as the workspace knows it, however its accents were typed.
-func composed(name string) string { return norm.NFC.String(name) }
 
 // freeNames lists the names that an entry takes from the workspace: values and types.
 func freeNames(entry syntax.Stmt) []string {

@@ -1,24 +1,24 @@
-package session
+package command
 
 import (
-	"context"
 	"os"
 	"path/filepath"
 	"slices"
 
+	"github.com/adrepl/adrepl/internal/files"
 	"github.com/adrepl/adrepl/internal/syntax"
 	"github.com/adrepl/adrepl/ir"
 	"github.com/adrepl/adrepl/lang"
 )
 
-// A draft is text in the editor, and the name that it was opened for.
-type draft struct{ name, text string }
+// A Draft is text in the editor, and the name that it was opened for.
+type Draft struct{ name, text string }
 
 func (c *call) edit() error {
-	if c.options.Edit == nil {
+	if c.front.Edit == nil {
 		return &ir.Error{Message: ":edit needs a terminal, or piped input and $EDITOR", Help: "enter the definition again with your changes"}
 	}
-	opened, err := c.draftOf(composed(c.arg().Text()))
+	opened, err := c.draftOf(syntax.Composed(c.arg().Text()))
 	if err != nil {
 		return err
 	}
@@ -27,13 +27,13 @@ func (c *call) edit() error {
 		return &ir.Error{Message: "the editor failed, so nothing was entered: " + err.Error()}
 	}
 	// Entering a function again would drop its rules.
-	if text == opened.text && opened != c.lastEdit {
+	if text == opened.text && opened != *c.FailedEdit() {
 		c.note("nothing was changed")
 		return nil
 	}
-	c.lastEdit = draft{}
-	if err = c.source(syntax.NewSource("edit", []byte(text)), false); err != nil {
-		c.lastEdit = draft{opened.name, text}
+	*c.FailedEdit() = Draft{}
+	if err = c.Enter(syntax.NewSource("edit", []byte(text))); err != nil {
+		*c.FailedEdit() = Draft{opened.name, text}
 		c.note("your text is kept: :edit opens it again")
 	}
 	return err
@@ -41,9 +41,9 @@ func (c *call) edit() error {
 
 // draftOf is the text to edit: an edit that failed, else the definition of name,
 // else a new function. With no name, the latest function stands in.
-func (c *call) draftOf(name string) (draft, error) {
-	if c.lastEdit.text != "" && (name == "" || name == c.lastEdit.name) {
-		return c.lastEdit, nil
+func (c *call) draftOf(name string) (Draft, error) {
+	if c.FailedEdit().text != "" && (name == "" || name == c.FailedEdit().name) {
+		return *c.FailedEdit(), nil
 	}
 	if name == "" {
 		for _, d := range slices.Backward(c.workspace.Definitions()) {
@@ -51,21 +51,21 @@ func (c *call) draftOf(name string) (draft, error) {
 				return c.draftOf(d.Name)
 			}
 		}
-		return draft{}, nil
+		return Draft{}, nil
 	}
 	d, defined := c.workspace.Lookup(name)
 	if !defined {
 		x, _ := syntax.ParseExpr(c.ctx, c.arg())
 		if _, isName := x.(*syntax.Name); !isName {
-			return draft{}, &ir.Error{Span: c.arg(), Message: ":edit takes the name of a definition", Help: ":list shows them"}
+			return Draft{}, &ir.Error{Span: c.arg(), Message: ":edit takes the name of a definition", Help: ":list shows them"}
 		}
-		return draft{name, "fn " + name + "(x: f64) -> f64 {\n    todo()\n}\n"}, nil
+		return Draft{name, "fn " + name + "(x: f64) -> f64 {\n    todo()\n}\n"}, nil
 	}
 	text, whyNot, err := c.sourceOf(d)
 	if err == nil && whyNot != "" {
 		err = &ir.Error{Span: c.arg(), Message: name + " cannot be edited: " + whyNot}
 	}
-	return draft{name, text + "\n"}, err
+	return Draft{name, text + "\n"}, err
 }
 
 func (c *call) runEditor(text string) (string, error) {
@@ -78,9 +78,9 @@ func (c *call) runEditor(text string) (string, error) {
 	if err := os.WriteFile(path, []byte(text), 0o600); err != nil {
 		return "", err
 	}
-	if err := c.waitForUser(func(ctx context.Context) error { return c.options.Edit(ctx, path) }); err != nil {
+	if err := c.WaitForUser(func() error { return c.front.Edit(c.ctx, path) }); err != nil {
 		return "", err
 	}
-	data, err := readFile(path, syntax.MaxInputBytes)
+	data, err := files.System{}.Read(path, syntax.MaxInputBytes)
 	return string(data), err
 }

@@ -1,10 +1,9 @@
-package session
+package command
 
 import (
 	"cmp"
 	"fmt"
 	"hash/crc32"
-	"os"
 	"slices"
 	"strconv"
 	"strings"
@@ -26,8 +25,8 @@ func withHeader(body string) string {
 	return fmt.Sprintf("%s%d, checksum %08x\n%s", savedPrefix, savedFormat, crc32.ChecksumIEEE([]byte(body)), body)
 }
 
-// checkSavedFormat refuses a workspace that a later version wrote in a form of its own.
-func checkSavedFormat(source *ir.Source) error {
+// CheckSavedFormat refuses a workspace that a later version wrote in a form of its own.
+func CheckSavedFormat(source *ir.Source, version string) error {
 	rest, saved := strings.CutPrefix(source.Line(source.LinesBefore+1), savedPrefix)
 	number, _, _ := strings.Cut(rest, ",")
 	if n, err := strconv.Atoi(number); !saved || err != nil || n <= savedFormat {
@@ -35,7 +34,7 @@ func checkSavedFormat(source *ir.Source) error {
 	}
 	return &ir.Error{
 		Span:    ir.Span{Source: source, End: len(savedPrefix + number)},
-		Message: fmt.Sprintf("this workspace has format %s, and adrepl %s reads format %d", number, Version(), savedFormat),
+		Message: fmt.Sprintf("this workspace has format %s, and adrepl %s reads format %d", number, version, savedFormat),
 		Help:    "load it with a newer adrepl",
 	}
 }
@@ -49,21 +48,21 @@ func (c *call) save() error {
 	if err != nil {
 		return err
 	}
-	if err := replaceFile(path, withHeader(body)); err != nil {
-		return fileError(c.arg(), "write", path, err)
+	if err := c.files.Write(path, []byte(withHeader(body))); err != nil {
+		return c.files.Error(c.arg(), "write", path, err)
 	}
-	c.report(format.Note, notes...)
-	if c.isInteractive() {
+	c.Report(format.Note, notes...)
+	if c.front.Interactive {
 		c.note("wrote %s", path)
 	}
 	return nil
 }
 
 func (c *call) checkReplaceable(path string) error {
-	if info, err := os.Stat(path); c.name == "save!" || err != nil || !info.Mode().IsRegular() {
+	if info, err := c.files.Stat(path); c.name == "save!" || err != nil || !info.Mode().IsRegular() {
 		return nil // if it cannot be written, writing will say why
 	}
-	data, _ := readFile(path, syntax.MaxInputBytes)
+	data, _ := c.files.Read(path, syntax.MaxInputBytes)
 	old := syntax.NewSource(path, data).Text
 	if _, body, _ := strings.Cut(old, "\n"); old == withHeader(body) {
 		return nil
@@ -86,8 +85,8 @@ type savedEntry struct {
 
 // workspaceSource writes every definition after those it uses, since an entry is
 // checked when it is entered, and the rules last, since defining a function drops its rules.
-func (e *evaluation) workspaceSource() (body string, notes []*ir.Error, err error) {
-	entries, err := e.savedEntries()
+func (c *call) workspaceSource() (body string, notes []*ir.Error, err error) {
+	entries, err := c.savedEntries()
 	if err != nil {
 		return "", nil, err
 	}
@@ -138,9 +137,9 @@ func tooLargeToSave(name string) *ir.Error {
 	}
 }
 
-func (e *evaluation) savedEntries() ([]*savedEntry, error) {
+func (c *call) savedEntries() ([]*savedEntry, error) {
 	var entries []*savedEntry
-	definitions := e.workspace.Definitions()
+	definitions := c.workspace.Definitions()
 	taken := map[string]bool{}
 	for _, d := range definitions {
 		taken[d.Name] = true
@@ -149,7 +148,7 @@ func (e *evaluation) savedEntries() ([]*savedEntry, error) {
 		entry := &savedEntry{Definition: d}
 		entries = append(entries, entry)
 		var err error
-		if entry.text, entry.omitted, err = e.sourceOf(d); err != nil {
+		if entry.text, entry.omitted, err = c.sourceOf(d); err != nil {
 			return nil, err
 		}
 		if d.Broken != nil {
@@ -161,7 +160,7 @@ func (e *evaluation) savedEntries() ([]*savedEntry, error) {
 		if entry.text == "" {
 			continue
 		}
-		stmt, err := e.parseEntry(entry.text)
+		stmt, err := c.parseEntry(entry.text)
 		if err != nil {
 			return nil, err
 		}
@@ -178,10 +177,10 @@ func (e *evaluation) savedEntries() ([]*savedEntry, error) {
 }
 
 // parseEntry parses source that we wrote, so a syntax error in it is our bug.
-func (e *evaluation) parseEntry(text string) (syntax.Stmt, error) {
-	input, err := syntax.Parse(e.ctx, &ir.Source{Text: text})
+func (c *call) parseEntry(text string) (syntax.Stmt, error) {
+	input, err := syntax.Parse(c.ctx, &ir.Source{Text: text})
 	if err != nil {
-		return nil, cmp.Or(e.ctx.Err(), fmt.Errorf("a definition's source does not parse: %s", reason(err)))
+		return nil, cmp.Or(c.ctx.Err(), fmt.Errorf("a definition's source does not parse: %s", reason(err)))
 	}
 	return input.Entries[0], nil
 }
@@ -192,9 +191,9 @@ func replaced(text string, part ir.Span, with string) string {
 
 // functionSource is the text of a function, with its rule attributes as they hold
 // now. Entering one that has been dropped or outdone would bring it back.
-func (e *evaluation) functionSource(d lang.Definition) (string, error) {
+func (c *call) functionSource(d lang.Definition) (string, error) {
 	text := d.Span.Text()
-	stmt, err := e.parseEntry(text)
+	stmt, err := c.parseEntry(text)
 	if err != nil {
 		return "", err
 	}
@@ -202,7 +201,7 @@ func (e *evaluation) functionSource(d lang.Definition) (string, error) {
 		target, isRule := attr.Arg.(*syntax.Name)
 		isThis := func(r lang.Rule) bool { return r.Span == d.Span && r.Attribute == attr.Name }
 		switch {
-		case !isRule || slices.ContainsFunc(e.workspace.Rules(target.Name), isThis):
+		case !isRule || slices.ContainsFunc(c.workspace.Rules(target.Name), isThis):
 		case d.RuleFor == target.Name && slices.Contains(lang.Builtins(), target.Name): // the user has since taken the name
 			text = replaced(text, target.Span(), "f64::"+target.Name)
 		default:
@@ -213,20 +212,20 @@ func (e *evaluation) functionSource(d lang.Definition) (string, error) {
 }
 
 // sourceOf is an entry that makes d again, or the reason why there is none.
-func (e *evaluation) sourceOf(d lang.Definition) (text, whyNot string, err error) {
+func (c *call) sourceOf(d lang.Definition) (text, whyNot string, err error) {
 	switch d.Kind {
 	case lang.StructKind:
 		text = d.Span.Text()
 	case lang.FunctionKind:
-		text, err = e.functionSource(d)
+		text, err = c.functionSource(d)
 	case lang.GlobalKind:
 		var refusal error
-		text, refusal = e.workspace.Restore(d.Name, func(shape *ir.Shape, globals []*ir.Global) (literal string) {
+		text, refusal = c.workspace.Restore(d.Name, func(shape *ir.Shape, globals []*ir.Global) (literal string) {
 			const leastBytes = len("1, ")
-			if value := e.value(shape, globals); value.Exceeds(syntax.MaxInputBytes / leastBytes) {
+			if value := c.value(shape, globals); value.Exceeds(syntax.MaxInputBytes / leastBytes) {
 				err = tooLargeToSave(d.Name)
 			} else if err == nil {
-				literal, err = value.Literal(e.ctx)
+				literal, err = value.Literal(c.ctx)
 			}
 			return literal
 		})

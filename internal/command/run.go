@@ -1,4 +1,4 @@
-package session
+package command
 
 import (
 	"github.com/adrepl/adrepl/ad"
@@ -8,14 +8,14 @@ import (
 )
 
 // runCommands look at a run.
-func runCommands() []command {
-	return []command{
-		{"trace", takesCall, inspecting((*inspect.Call).Trace)},
-		{"step", takesCall, (*call).step},
-		{"graph", takesCall, inspecting((*inspect.Call).Graph)},
-		{"cost", takesCall, inspecting((*inspect.Call).Cost)},
-		{"check", takesCall, inspecting((*inspect.Call).Check)},
-		{"blame", takesCall, inspecting((*inspect.Call).Blame)},
+func runCommands() []Command {
+	return []Command{
+		{"trace", TakesCall, inspecting((*inspect.Call).Trace)},
+		{"step", TakesCall, (*call).step},
+		{"graph", TakesCall, inspecting((*inspect.Call).Graph)},
+		{"cost", TakesCall, inspecting((*inspect.Call).Cost)},
+		{"check", TakesCall, inspecting((*inspect.Call).Check)},
+		{"blame", TakesCall, inspecting((*inspect.Call).Blame)},
 	}
 }
 
@@ -42,8 +42,8 @@ func (c *call) subject() (*inspect.Call, error) {
 		return nil, err
 	}
 	return inspect.NewCall(inspect.Tools{
-		Context: c.ctx, Options: c.adOptions(), Digits: c.inForce().digits(), Width: c.width(),
-		Env: c.quietEnv(), Machine: &c.engines.machine, Compile: c.compileWith, Run: c.run,
+		Context: c.ctx, Options: c.Settings().Derivatives(), Digits: c.Settings().Digits(), Width: c.front.Width(),
+		Env: c.QuietEnv(), Machine: c.Machine(), Compile: c.compileWith, Run: c.Run,
 	}, c.arg(), f, args)
 }
 
@@ -60,7 +60,7 @@ func (c *call) step() error {
 		return err
 	}
 	for more := !stepper.IsEmpty(); more; more = stepper.Press(c.readKey()) {
-		c.frame(stepper.Frame(c.width()))
+		c.ShowFrame(stepper.Frame(c.front.Width()))
 	}
 	if stepper.Failure != nil {
 		return stepper.Failure
@@ -68,11 +68,11 @@ func (c *call) step() error {
 	return nil
 }
 
-// compileWith is compile, but on the stack if the options ask for it.
+// compileWith is Compile, but on the stack if the options ask for it.
 func (c *call) compileWith(f *ir.Func, options ad.Options) (*ir.Func, error) {
-	variant := c.evaluation
 	if options.Tape == ad.TapeStack {
-		variant.own, _ = c.inForce().with("tape", "stack")
+		onStack, _ := c.Settings().With("tape", "stack")
+		return c.Under(onStack).Compile(f)
 	}
-	return variant.compile(f)
+	return c.Compile(f)
 }

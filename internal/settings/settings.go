@@ -1,4 +1,5 @@
-package session
+// Package settings holds the flags of the command line, which :set changes too.
+package settings
 
 import (
 	"fmt"
@@ -6,7 +7,10 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/adrepl/adrepl/ad"
+	"github.com/adrepl/adrepl/internal/format"
 	"github.com/adrepl/adrepl/internal/memlimit"
+	"github.com/adrepl/adrepl/internal/syntax"
 	"github.com/adrepl/adrepl/ir"
 )
 
@@ -18,8 +22,15 @@ const (
 	maxMemory = 65535 << 16
 )
 
-// Settings lists the settings.
-func Settings() []Setting {
+// A Setting describes one setting.
+type Setting struct {
+	Name    string
+	Values  []string // the first is the default; digits and max-memory take others too
+	Summary string
+}
+
+// All lists the settings.
+func All() []Setting {
 	return []Setting{
 		{"engine", []string{"auto", "interp", "jit"}, "interpret, compile, or choose by the work to do"},
 		{"tape", []string{"auto", "stack", "static"}, "how the tape is kept in memory"},
@@ -31,27 +42,29 @@ func Settings() []Setting {
 	}
 }
 
-// settings holds a checked value for each name. It never changes.
-type settings map[string]string
+// Values holds a checked value for each name. It never changes.
+type Values map[string]string
 
-func defaultSettings() settings {
-	defaults := settings{}
-	for _, setting := range Settings() {
+// Defaults gives each setting its first value.
+func Defaults() Values {
+	defaults := Values{}
+	for _, setting := range All() {
 		defaults[setting.Name] = setting.Values[0]
 	}
 	return defaults
 }
 
-func settingNames() []string {
+// Names lists the names of the settings.
+func Names() []string {
 	var names []string
-	for _, setting := range Settings() {
+	for _, setting := range All() {
 		names = append(names, setting.Name)
 	}
 	return names
 }
 
-// settingName reads the ways in which people write a setting's name.
-func settingName(written string) string {
+// Canonical reads the ways in which people write a setting's name.
+func Canonical(written string) string {
 	name := strings.ReplaceAll(strings.TrimPrefix(written, "--"), "_", "-")
 	if name == "colour" {
 		return "color"
@@ -59,18 +72,18 @@ func settingName(written string) string {
 	return name
 }
 
-// with gives settings that differ in one value. Its error has no span.
-func (s settings) with(name, value string) (settings, *ir.Error) {
-	name = settingName(name)
-	i := slices.Index(settingNames(), name)
+// With gives settings that differ in one value. Its error has no span.
+func (s Values) With(name, value string) (Values, *ir.Error) {
+	name = Canonical(name)
+	i := slices.Index(Names(), name)
 	if i < 0 {
 		return nil, &ir.Error{
 			Message: fmt.Sprintf("there is no setting named %s", name),
-			Help:    didYouMean(name, settingNames(), "the settings are "+list(settingNames(), "and")),
+			Help:    syntax.DidYouMean(name, Names(), "the settings are "+format.List(Names(), "and")),
 		}
 	}
-	values := Settings()[i].Values
-	valid, wanted := slices.Contains(values, value), list(values, "or")
+	values := All()[i].Values
+	valid, wanted := slices.Contains(values, value), format.List(values, "or")
 	switch name {
 	case "digits":
 		n, err := strconv.Atoi(value)
@@ -85,7 +98,7 @@ func (s settings) with(name, value string) (settings, *ir.Error) {
 	if !valid {
 		return nil, &ir.Error{Message: fmt.Sprintf("%s must be %s, not %q", name, wanted, value)}
 	}
-	changed := settings{name: value}
+	changed := Values{name: value}
 	for other, kept := range s {
 		if other != name {
 			changed[other] = kept
@@ -94,14 +107,14 @@ func (s settings) with(name, value string) (settings, *ir.Error) {
 	return changed, nil
 }
 
-// digits is the number of significant digits to print, or 0 for all.
-func (s settings) digits() int {
+// Digits is the number of significant digits to print, or 0 for all.
+func (s Values) Digits() int {
 	n, _ := strconv.Atoi(s["digits"])
 	return n
 }
 
-// maxMemory is the setting, or less where the system caps memory.
-func (s settings) maxMemory() int64 {
+// MaxMemory is the setting, or less where the system caps memory.
+func (s Values) MaxMemory() int64 {
 	size, _ := parseSize(s["max-memory"])
 	return min(size, memlimit.Here().Arrays)
 }
@@ -119,16 +132,15 @@ func parseSize(text string) (bytes int64, ok bool) {
 	return min(int64(x), maxMemory), true
 }
 
-// list joins words as prose does: "a, b or c".
-func list(words []string, conjunction string) string {
-	last := len(words) - 1
-	if last <= 0 {
-		return strings.Join(words, "")
-	}
-	return strings.Join(words[:last], ", ") + " " + conjunction + " " + words[last]
+// Colours says whether to colour a stream, given what "auto" means for it.
+func (s Values) Colours(auto bool) bool {
+	return s["color"] == "always" || s["color"] == "auto" && auto
 }
 
-// colours says whether to colour a stream, given what "auto" means for it.
-func (s settings) colours(auto bool) bool {
-	return s["color"] == "always" || s["color"] == "auto" && auto
+// Derivatives are the settings as ad takes them.
+func (s Values) Derivatives() ad.Options {
+	return ad.Options{
+		SaveAll: s["save"] == "all",
+		Tape:    map[string]ad.TapeMode{"auto": ad.TapeAuto, "stack": ad.TapeStack, "static": ad.TapeStatic}[s["tape"]],
+	}
 }

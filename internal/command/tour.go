@@ -1,4 +1,4 @@
-package session
+package command
 
 import (
 	"strings"
@@ -64,14 +64,12 @@ func tourStops() []tourStop {
 
 // tour runs each stop for real, in a workspace of its own, so that the user's stays as it was.
 func (c *call) tour() error {
-	guest := New(c.options)
-	defer guest.Close()
-	guest.settings = c.inForce()
-	run := &evaluation{Session: guest, ctx: c.ctx, out: c.out, watch: c.watch}
-	say := func(blocks ...display.Block) { c.out.send(c.render(Display, blocks, c.inForce())) }
+	guest := c.Guest()
+	defer guest.Reset()
+	say := func(blocks ...display.Block) { c.Show(blocks) }
 	blankLine := func() {
-		if c.options.Frontend != Notebook {
-			c.out.send(Output{Kind: Display})
+		if !c.front.Notebook {
+			c.ShowText("")
 		}
 	}
 
@@ -82,7 +80,7 @@ func (c *call) tour() error {
 		for _, entry := range stop.entries {
 			blankLine()
 			say(display.Code{display.NewLine(display.Faint.Of(syntax.Prompt), display.Strong.Of(entry))})
-			if err := run.source(&ir.Source{Name: "tour", Text: entry}, false); err != nil {
+			if err := guest.Enter(&ir.Source{Name: "tour", Text: entry}); err != nil {
 				return err
 			}
 		}

@@ -2,36 +2,9 @@ package session
 
 import (
 	"context"
-	"fmt"
+
+	"github.com/adrepl/adrepl/internal/abandon"
 )
-
-// abandonable runs work, and returns as soon as ctx ends, however seldom work
-// looks at it. The work may then still be going on, until done is closed.
-func abandonable[T any](ctx context.Context, work func() (T, error)) (result T, done <-chan struct{}, err error) {
-	var value T
-	var failure error
-	finished := make(chan struct{})
-	go func() {
-		defer close(finished)
-		defer func() {
-			if thrown := recover(); thrown != nil {
-				failure = panicked{fmt.Sprintf("%v (in %s)", thrown, panicSite())}
-			}
-		}()
-		value, failure = work()
-	}()
-	select {
-	case <-finished:
-		return value, nil, failure
-	case <-ctx.Done():
-		return result, finished, ctx.Err()
-	}
-}
-
-// panicked is a panic on another goroutine.
-type panicked struct{ cause string }
-
-func (p panicked) Error() string { return p.cause }
 
 // A straggler is a pass that an interrupt left behind. It is still using the
 // workspace, so whatever else would use that has to wait.
@@ -44,7 +17,7 @@ type straggler struct {
 // longer than an interrupt may.
 func compiling[T any](e *evaluation, passes func() (T, error)) (T, error) {
 	e.straggler.settle()
-	result, done, err := abandonable(e.ctx, passes)
+	result, done, err := abandon.Run(e.ctx, passes)
 	e.straggler.done = done
 	return result, err
 }
@@ -67,4 +40,19 @@ func (s *straggler) settle() {
 		f()
 	}
 	*s = straggler{}
+}
+
+// settleBefore is settle, unless ctx ends first. It reports whether the workspace is free.
+func (s *straggler) settleBefore(ctx context.Context) bool {
+	if s.done != nil {
+		select {
+		case <-s.done:
+		case <-ctx.Done():
+		}
+	}
+	if ctx.Err() != nil {
+		return false
+	}
+	s.settle()
+	return true
 }
