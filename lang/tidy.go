@@ -65,8 +65,8 @@ func (t *tidier) findUnchanged(b *ir.Block) {
 			}
 		} else if in.Op.IsLoop() {
 			for k := range in.Carries() {
-				if param := in.Body().Params[1+k]; t.resolve(in.Body().Yield[k]) == param {
-					t.same[param], t.same[in.Results[k]] = in.Args[2+k], in.Args[2+k]
+				if param := in.Body().Carried()[k]; t.resolve(in.Body().Yield[k]) == param {
+					t.same[param], t.same[in.Results[k]] = in.Starts()[k], in.Starts()[k]
 				}
 			}
 		}
@@ -109,7 +109,7 @@ func (t *tidier) use(v *ir.Value) {
 	case in.Op == ir.OpIf:
 		t.pending = append(t.pending, in.Blocks[0].Yield[k], in.Blocks[1].Yield[k])
 	case k < in.Carries():
-		t.pending = append(t.pending, in.Args[2+k], in.Body().Yield[k])
+		t.pending = append(t.pending, in.Starts()[k], in.Body().Yield[k])
 	}
 }
 
