@@ -27,9 +27,23 @@ func (a Auto) Run(ctx context.Context, f *ir.Func, args []ir.Data, env interp.En
 	if !Available() {
 		return a.Interpreter.Run(ctx, f, args, env)
 	}
-	// A run changes nothing outside but through the host, so it can be repeated.
+	first, second := repeatable(env)
+	result, err := a.Interpreter.Watch(ctx, f, args, first, interp.Probe{Budget: budget(f)})
+	if !errors.Is(err, interp.ErrBudget) {
+		return result, err
+	}
+	if result, err = a.Compiler.Run(ctx, f, args, second); errors.Is(err, ErrUnavailable) {
+		return a.Interpreter.Run(ctx, f, args, second)
+	}
+	return result, err
+}
+
+// repeatable gives the Envs of a run that may be given up, and of the run that
+// then takes its place. A run changes nothing outside but through the host, so the
+// second only has to be given the answers that the first has had.
+func repeatable(env interp.Env) (first, second interp.Env) {
 	var answers [][]ir.Data
-	first := env
+	first, second = env, env
 	first.Host = func(call *ir.Instr, args []ir.Data) ([]ir.Data, error) {
 		answer, err := env.Host(call, args)
 		answers = append(answers, answer)
@@ -41,11 +55,6 @@ func (a Auto) Run(ctx context.Context, f *ir.Func, args []ir.Data, env interp.En
 			return env.Again()
 		}
 	}
-	result, err := a.Interpreter.Watch(ctx, f, args, first, interp.Probe{Budget: budget(f)})
-	if !errors.Is(err, interp.ErrBudget) {
-		return result, err
-	}
-	second := env
 	second.Host = func(call *ir.Instr, args []ir.Data) ([]ir.Data, error) {
 		if len(answers) == 0 {
 			return env.Host(call, args)
@@ -54,10 +63,7 @@ func (a Auto) Run(ctx context.Context, f *ir.Func, args []ir.Data, env interp.En
 		answers = answers[1:]
 		return answer, nil
 	}
-	if result, err = a.Compiler.Run(ctx, f, args, second); errors.Is(err, ErrUnavailable) {
-		return a.Interpreter.Run(ctx, f, args, second)
-	}
-	return result, err
+	return first, second
 }
 
 func budget(root *ir.Func) int64 {

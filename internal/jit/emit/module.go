@@ -33,6 +33,8 @@ const (
 	// function. The total is 0 outside such a loop.
 	DoneExport  = "done"
 	TotalExport = "total"
+	// DepthExport is the depth of recursion that a run starts from. A host with a small stack raises it.
+	DepthExport = "depth"
 )
 
 // Margin is how many bytes of memory must lie beyond the heap. They are never used.
@@ -70,6 +72,8 @@ type Program struct {
 	Owned []bool
 	// Recursion is a recursive call, to blame if the stack overflows.
 	Recursion *ir.Instr
+	// MostLocals is that of the function with the largest frame.
+	MostLocals int
 }
 
 type module struct {
@@ -99,6 +103,7 @@ func Compile(ctx context.Context, root *ir.Func) (*Program, error) {
 		return nil, err
 	}
 	m.Sites = []*ir.Instr{nil}
+	m.DeclareBase()
 	words := []wasm.Type{wasm.I64, wasm.I64, wasm.I64}
 	m.askImport = m.Import(HostModule, AskImport, append([]wasm.Type{wasm.I32, wasm.I32}, words...), words[:1])
 	m.passImport = m.Import(HostModule, PassImport, words, nil)
@@ -117,7 +122,7 @@ func Compile(ctx context.Context, root *ir.Func) (*Program, error) {
 		m.define(f, f == root)
 	}
 	m.Owned = own.Of(root).Owned
-	m.Binary = m.Bytes()
+	m.Binary, m.MostLocals = m.Bytes(), m.LargestFrame()
 	program := m.Program
 	return &program, nil
 }
@@ -183,7 +188,7 @@ func (m *module) entry(root *ir.Func, globals []*global) {
 		g.reset(c)
 	}
 	if m.routines[root].countsDepth {
-		args = append(args, wasm.Int32(0))
+		args = append(args, m.Global(DepthExport, wasm.I32).Expr)
 	}
 	for i, result := range c.Call(m.routines[root].code, args...) {
 		words = append(words, toWord(result, root.Results[i]))

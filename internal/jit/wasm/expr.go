@@ -67,12 +67,12 @@ func Float(t Type, x float64) Expr {
 
 // Load reads at address + offset.
 func Load(t Type, address Expr, offset int) Expr {
-	return Expr{t, address.code + loads.of(t) + place(offset)}
+	return Expr{t, address.located() + loads.of(t) + place(offset)}
 }
 
 // LoadCount reads 32 unsigned bits as an I64.
 func LoadCount(address Expr, offset int) Expr {
-	return Expr{I64, address.code + "\x35" + place(offset)}
+	return Expr{I64, address.located() + "\x35" + place(offset)}
 }
 
 // isIntZero serves the only folding that is done: loops start at zero, and wazero folds nothing.
@@ -310,13 +310,13 @@ func (x Expr) Lane(t Type, lane int) Expr {
 
 // Gather reads two lanes from two offsets.
 func Gather(address Expr, first, second int) Expr {
-	low := address.code + simd(93) + place(first)
-	return Expr{V128, address.code + low + simd(87) + place(second) + op(1)}
+	low := address.located() + simd(93) + place(first)
+	return Expr{V128, address.located() + low + simd(87) + place(second) + op(1)}
 }
 
 // Scatter writes two lanes to two offsets.
 func (f *Func) Scatter(address Expr, first, second int, x Expr) {
 	for lane, offset := range []int{first, second} {
-		f.emit(address.code, x.code, simd(91), place(offset), op(byte(lane)))
+		f.emit(address.located(), x.code, simd(91), place(offset), op(byte(lane)))
 	}
 }

@@ -83,7 +83,7 @@ func (f *Func) Let(x Expr) Expr {
 
 // Store writes x at address + offset.
 func (f *Func) Store(address Expr, offset int, x Expr) {
-	f.emit(address.code, x.code, stores.of(x.Type), place(offset))
+	f.emit(address.located(), x.code, stores.of(x.Type), place(offset))
 }
 
 // Touch has wazero check that memory reaches to address + size. It then leaves out

@@ -16,8 +16,8 @@ const (
 	V128 Type = 0x7b
 )
 
-// A Module has imports, functions, globals and one memory of its own, which
-// starts at one page. Imports must be added before functions.
+// A Module has imports, functions, globals and one memory, which is its own
+// unless it is a [Guest]. Imports must be added before functions.
 type Module struct {
 	funcs           []*Func
 	types           map[string]int
@@ -97,15 +97,15 @@ func (m *Module) Global(name string, t Type) Var {
 
 // Bytes encodes the module.
 func (m *Module) Bytes() []byte {
-	var signatures, memory, bodies, names section
-	memory.add("\x00\x01")
+	var signatures, bodies, names section
+	imports, memory := m.withMemory()
 	for _, f := range m.funcs[m.imports.count:] {
 		signatures.add(unsigned(f.signature))
 		bodies.add(sized(f.body()))
 		names.add(unsigned(f.index) + sized(f.name))
 	}
 	bytes := []byte("\x00asm\x01\x00\x00\x00")
-	for id, s := range []section{1: m.typeSection, 2: m.imports, 3: signatures, 5: memory, 6: m.globals, 7: m.export, 10: bodies} {
+	for id, s := range []section{1: m.typeSection, 2: imports, 3: signatures, 5: memory, 6: m.globals, 7: m.export, 10: bodies} {
 		if s.count > 0 {
 			bytes = append(append(bytes, byte(id)), s.encoded()...)
 		}
