@@ -27,6 +27,8 @@ func (c *checker) control(x syntax.Expr) *typ {
 		c.target(x, x.Label, "continue")
 	case *syntax.Return:
 		c.returnFrom(x)
+	default:
+		fail(x.Span(), "", "this cannot stand here")
 	}
 	return c.diverge()
 }

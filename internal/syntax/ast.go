@@ -2,7 +2,8 @@
 // knows nothing of names or types.
 //
 // The tree leaves out what means nothing. Parentheses only widen the span of
-// what they hold, and &T, &a and *p are T, a and p.
+// what they hold; &T, &a and *p are T, a and p; Vec<T> is [T]; and pub, use and
+// lifetimes are gone.
 package syntax
 
 import "github.com/adrepl/adrepl/ir"
@@ -19,12 +20,12 @@ type (
 		Node
 		isExpr()
 	}
-	// A Stmt is a *Let, *Assign, *ExprStmt, *Func, *Struct or, at top level only, *Command.
+	// A Stmt is a *Let, *Assign, *ExprStmt, an item (item.go) or, at top level only, *Command.
 	Stmt interface {
 		Node
 		isStmt()
 	}
-	// A Pattern is a *NamePattern, *Wildcard, *TuplePattern, *ArrayPattern or *StructPattern.
+	// A Pattern takes a value apart, and may test it.
 	Pattern interface {
 		Node
 		isPattern()
@@ -65,28 +66,8 @@ type Input struct {
 	Warnings []*ir.Error
 }
 
-// Statements and items.
+// Statements.
 type (
-	// Func is `fn name(params) -> result { body }`. Its span takes in its
-	// attributes, but not its doc comment.
-	Func struct {
-		stmt
-		Doc    string // the /// lines above it, without their slashes
-		Attrs  []*Attr
-		Name   *Name
-		Params []*Param // each has a Type
-		Result Type     // nil if not written, which means ()
-		Body   *Block
-	}
-
-	// Struct is `struct Name { fields }`.
-	Struct struct {
-		stmt
-		Doc    string
-		Name   *Name
-		Fields []*FieldDecl
-	}
-
 	// Let is `let pattern: type = value`, or the same with `const`.
 	Let struct {
 		stmt
@@ -95,6 +76,7 @@ type (
 		Pattern Pattern
 		Type    Type // may be nil
 		Value   Expr
+		Else    *Block // of `let pattern = value else { … }`; may be nil
 	}
 
 	// Assign is `target = value` or `target += value`. Target is a place (a
@@ -103,7 +85,7 @@ type (
 	// (`|x| s += x`), the parser wraps it in a Block.
 	Assign struct {
 		stmt
-		Op     Op // NoOp, Add, Sub, Mul, Div or Rem
+		Op     Op // NoOp, or an arithmetic or bit operator
 		Target Expr
 		Value  Expr
 	}
@@ -145,20 +127,16 @@ type Param struct {
 	Type    Type    // nil only in a closure
 }
 
-// A FieldDecl is `name: type` in a struct.
-type FieldDecl struct {
-	node
-	Name *Name
-	Type Type
-}
-
 // Expressions.
 type (
-	// Name is a name, in composed form. `f64::sin` and `f32::sin` set Qualifier.
+	// Name is a name, in composed form, or a path: `f64::sin`, `Shape::Circle`,
+	// `Dual::<f32>::new`, `pop::<f64>`.
 	Name struct {
 		expr
 		Name      string
-		Qualifier string // "", "f64", "f32", "i64" or "i32"
+		Qualifier string // the type before ::, or "std" for a function of Rust's library
+		OwnerArgs []Type // of that type
+		TypeArgs  []Type // of the name itself
 	}
 
 	// Int is an integer literal, never negative except that -9223372036854775808
@@ -238,8 +216,8 @@ type (
 		Type Type
 	}
 
-	// Range is `low..high` or `low..=high`. A bound is nil only directly inside
-	// an Index: `a[i..]`.
+	// Range is `low..high` or `low..=high`. High is nil in `0..`, and Low can be
+	// nil inside an Index: `a[..j]`.
 	Range struct {
 		expr
 		Low, High Expr
@@ -258,14 +236,42 @@ type (
 		expr
 		Fun     Expr
 		Args    []Expr
+		Named   []*FieldValue // `axis = k`; they follow Args
 		Method  bool
 		TypeArg Type // the T of `pop::<T>()`; else nil
 	}
 
-	// Index is `x[index]`; a slice if Index is a *Range.
+	// Index is `x[index]`; a slice if Index is a *Range. `x[i, j]` is two, of
+	// which the outer has Comma set: its index is for the next axis of X.
 	Index struct {
 		expr
 		X, Index Expr
+		Comma    bool
+	}
+
+	// Macro is `name!(args, "format", values)`. vec! and matches! are parsed to
+	// what they stand for.
+	Macro struct {
+		expr
+		Name   string
+		Args   []Expr  // what an assertion tests
+		Format *String // may be nil
+		Values []Expr  // in the order of format.Template, with the names that it mentions
+	}
+
+	// Match is `match x { arms }`. `x?` is parsed to one.
+	Match struct {
+		expr
+		X    Expr
+		Arms []*Arm
+	}
+
+	// Is is the `let pattern = x` of `if let` and `while let`: a condition that
+	// declares variables. It is a whole condition, or the leftmost operand of &&.
+	Is struct {
+		expr
+		Pattern Pattern
+		X       Expr
 	}
 
 	// Field is `x.name` or `x.0`.
@@ -352,7 +358,16 @@ type LoopHead struct {
 	Label string // without the quote; may be empty
 }
 
-// A FieldValue is `name: value` in a struct literal. A bare `name` is its own Value.
+// An Arm is `pattern if guard => body` in a match.
+type Arm struct {
+	node
+	Pattern Pattern
+	Guard   Expr // may be nil
+	Body    Expr
+}
+
+// A FieldValue is `name: value` in a struct literal, where a bare `name` is its
+// own Value, or `name = value` in a call.
 type FieldValue struct {
 	node
 	Name  *Name
@@ -364,12 +379,42 @@ type (
 	// NamePattern is `x` or `mut x`.
 	NamePattern struct {
 		pattern
-		Name string
-		Mut  bool
+		Name   string
+		Mut    bool
+		RefMut bool // `ref mut x`
 	}
 
 	// Wildcard is `_`.
 	Wildcard struct{ pattern }
+
+	// RestPattern is the `..` among the Elems of another pattern.
+	RestPattern struct{ pattern }
+
+	// ValuePattern is a literal, or a *Range of literals.
+	ValuePattern struct {
+		pattern
+		Value Expr
+	}
+
+	// OrPattern is `a | b`.
+	OrPattern struct {
+		pattern
+		Choices []Pattern
+	}
+
+	// BindingPattern is `x @ pattern`.
+	BindingPattern struct {
+		pattern
+		Name    *NamePattern
+		Pattern Pattern
+	}
+
+	// VariantPattern is `Some(x)`, `Shape::Nothing`, or `Meters(x)` for a tuple struct.
+	VariantPattern struct {
+		pattern
+		Name  *Name
+		Elems []Pattern
+	}
 
 	// TuplePattern is `(a, b)`.
 	TuplePattern struct {
@@ -401,10 +446,12 @@ type FieldPattern struct {
 
 // Types.
 type (
-	// NamedType is `f64`, `usize`, a struct's name, or `_`.
+	// NamedType is `f64`, `usize`, `Dual<T>`, `Self::Output` or `_`.
 	NamedType struct {
 		typ
-		Name string
+		Name      string
+		Qualifier string // the Self of Self::Output
+		Args      []Type
 	}
 
 	// TupleType is `()` or `(T, U)`.
@@ -451,11 +498,19 @@ const (
 	Or
 	Neg
 	Not
+	MatMul
+	BitAnd
+	BitOr
+	Shl
+	Shr
 )
 
-var opSigns = [...]string{"", "+", "-", "*", "/", "%", "**", "==", "!=", "<", "<=", ">", ">=", "&&", "||", "-", "!"}
+var opSigns = [...]string{"", "+", "-", "*", "/", "%", "**", "==", "!=", "<", "<=", ">", ">=", "&&", "||", "-", "!", "@", "&", "|", "<<", ">>"}
 
 func (op Op) String() string { return opSigns[op] }
 
 // IsComparison reports whether op is one of == != < <= > >=.
 func (op Op) IsComparison() bool { return Eq <= op && op <= Ge }
+
+// IsBitwise reports whether op is one of & | << >>.
+func (op Op) IsBitwise() bool { return BitAnd <= op && op <= Shr }

@@ -2,6 +2,7 @@ package syntax
 
 import (
 	"context"
+	"slices"
 	"strings"
 
 	"github.com/adrepl/adrepl/ir"
@@ -81,7 +82,7 @@ func Depth(text string) int {
 func Continues(line string) bool {
 	s := scanner{text: line}
 	first := s.next()
-	return first.is("else") || first.start > 0 && first.joins()
+	return first.is("else") || first.start > 0 && first.joins() && !first.is("|")
 }
 
 // A Class is the kind of a piece of text, for colouring.
@@ -112,6 +113,9 @@ func Classify(text string) []Piece {
 	s, depth := scanner{text: text}, 0
 	for t := s.scan(); t.kind != tEOF; t = s.scan() {
 		class := classOf(t)
+		if t.kind == tName && isContextualKeyword(t, s) {
+			class = ClassKeyword
+		}
 		if _, end, ok := commandHead(text, t); ok && t.startsLine && depth == 0 {
 			class, s.pos = ClassCommand, end
 		} else if t.is("#") && s.runeAt(s.pos) == '[' {
@@ -129,11 +133,20 @@ func Classify(text string) []Piece {
 	return pieces
 }
 
+// isContextualKeyword guesses from the next token whether a word such as match is more than a name.
+func isContextualKeyword(t token, ahead scanner) bool {
+	if !slices.Contains([]string{"match", "enum", "impl", "trait", "type", "use", "pub", "dyn", "where"}, t.text) {
+		return false
+	}
+	next := ahead.next()
+	return !next.startsLine && (next.kind == tName || next.kind == tKeyword && !next.is("as") && !next.is("in") || t.text == "impl" && next.is("<"))
+}
+
 func classOf(t token) Class {
 	switch {
 	case t.kind == tKeyword, t.isWord("no_diff"):
 		return ClassKeyword
-	case t.kind == tName && isScalarType(t.text):
+	case t.kind == tName && IsScalarType(t.text):
 		return ClassType
 	case t.kind == tName, t.kind == tLabel:
 		return ClassName

@@ -1,6 +1,10 @@
 package syntax
 
-import "fmt"
+import (
+	"cmp"
+	"fmt"
+	"slices"
+)
 
 func (p *parser) expr() Expr { return p.exprFrom(nil) }
 
@@ -12,10 +16,9 @@ func (p *parser) exprFrom(first Expr) Expr {
 		return x
 	}
 	r := &Range{Low: x, Inclusive: p.advance().is("..=")}
-	if p.noStruct && p.tok.is("{") {
-		p.fail(p.spanOf(p.prev), "this range has no end", "write `0..n`, or use `loop`")
+	if endless := p.noStruct && p.tok.is("{") || p.tok.is(")"); r.Inclusive || !endless {
+		r.High = p.binary(nil, precOr)
 	}
-	r.High = p.binary(nil, precOr)
 	return At(p.from(x.Span().Start), r)
 }
 
@@ -60,6 +63,9 @@ func (p *parser) cast(first Expr) Expr {
 }
 
 func (p *parser) unary(first Expr) Expr {
+	if first == nil && p.tok.is("&&") && !p.spaceFollows() {
+		p.splitSign()
+	}
 	if first != nil || !p.tok.is("-") && !p.tok.is("!") && !p.tok.is("&") && !p.tok.is("*") {
 		return p.power(first)
 	}
@@ -106,12 +112,14 @@ func (p *parser) postfix(x Expr) Expr {
 		switch {
 		case p.at("(") && p.prev.kind == tNumber && isLiteral(x):
 			p.expected("an operator") // 2(x + 1)
-		case p.at("("), p.at("::"):
+		case p.at("("):
 			x = p.call(&Call{Fun: x})
 		case p.at("["):
-			x = &Index{X: x, Index: p.index()}
+			x = p.index(x)
 		case p.at("."):
 			x = p.selector(x)
+		case p.atTry():
+			x = p.try(x)
 		default:
 			p.warnOfFloorDivision()
 			return x
@@ -128,35 +136,59 @@ func isLiteral(x Expr) bool {
 }
 
 func (p *parser) call(call *Call) *Call {
-	if p.tok.is("::") {
-		if !p.peek(1).is("<") {
-			p.expected("an operator")
-		}
-		p.advance()
-		p.advance()
-		call.TypeArg = p.typ()
-		p.expect(">")
+	if name, ok := call.Fun.(*Name); ok && len(name.TypeArgs) > 0 {
+		call.TypeArg = name.TypeArgs[0]
 	}
-	p.list("(", func() { call.Args = append(call.Args, p.expr()) })
+	call.Args, call.Named = p.arguments(call.Args, "(")
 	return call
 }
 
-func (p *parser) index() Expr {
-	outer := p.enter("[")
+// arguments parses a list, whose last items may be `name = value`, and appends the others to args.
+func (p *parser) arguments(args []Expr, opener string) ([]Expr, []*FieldValue) {
+	var named []*FieldValue
+	p.list(opener, func() {
+		if p.tok.kind == tName && p.peek(1).is("=") {
+			start, name := p.tok.start, p.name("a name")
+			p.advance()
+			arg := &FieldValue{Name: name, Value: p.expr()}
+			named = append(named, At(p.from(start), arg))
+			return
+		}
+		arg := p.expr()
+		if args = append(args, arg); len(named) > 0 {
+			p.fail(arg.Span(), "this argument follows one that has a name", "put those with names last")
+		}
+	})
+	return args, named
+}
+
+func (p *parser) index(x Expr) *Index {
+	outer, start := p.enter("["), x.Span().Start
+	index := &Index{X: x, Index: p.subscript()}
+	for p.tok.is(",") {
+		At(p.from(start), index)
+		p.advance()
+		index = &Index{X: index, Index: p.subscript(), Comma: true}
+	}
+	p.leave(outer)
+	return index
+}
+
+// subscript parses an index, or a range that may lack either bound.
+func (p *parser) subscript() Expr {
 	start := p.tok.start
 	var index Expr
 	if !p.tok.is("..") && !p.tok.is("..=") {
 		index = p.binary(nil, precOr)
 	}
-	if p.tok.is("..") || p.tok.is("..=") {
-		r := &Range{Low: index, Inclusive: p.advance().is("..=")}
-		if r.Inclusive || !p.tok.is("]") {
-			r.High = p.binary(nil, precOr)
-		}
-		index = At(p.from(start), r)
+	if !p.tok.is("..") && !p.tok.is("..=") {
+		return index
 	}
-	p.leave(outer)
-	return index
+	r := &Range{Low: index, Inclusive: p.advance().is("..=")}
+	if r.Inclusive || !p.tok.is("]") && !p.tok.is(",") {
+		r.High = p.binary(nil, precOr)
+	}
+	return At(p.from(start), r)
 }
 
 func (p *parser) selector(x Expr) Expr {
@@ -170,7 +202,10 @@ func (p *parser) selector(x Expr) Expr {
 		p.expected("digits or a call") // 1.e3
 	}
 	name := p.name("a field or function after `.`")
-	if p.at("(") || p.at("::") {
+	if p.at("::") {
+		name.TypeArgs = p.turbofish()
+	}
+	if p.at("(") || name.TypeArgs != nil {
 		return p.call(&Call{Fun: name, Args: []Expr{x}, Method: true})
 	}
 	return &Field{X: x, Name: name.Name, Position: -1, NameSpan: name.Span()}
@@ -186,8 +221,12 @@ func (p *parser) primary() Expr {
 		x = &String{Value: p.advance().text}
 	case t.is("true"), t.is("false"):
 		x = &Bool{Value: p.advance().is("true")}
-	case t.is("|"), t.is("||"), t.isWord("move") && p.peek(1).is("|") && !p.peek(1).startsLine:
+	case t.is("|"), t.is("||"), t.isWord("move") && (p.peek(1).is("|") || p.peek(1).is("||") && p.prev.is("(")) && !p.peek(1).startsLine:
 		x = p.closure()
+	case p.atMatch():
+		x = p.match()
+	case p.atMacro():
+		x = p.macro()
 	case t.kind == tName:
 		x = p.nameOrStruct()
 	case t.is("("):
@@ -214,7 +253,7 @@ func (p *parser) primary() Expr {
 
 func (p *parser) nameOrStruct() Expr {
 	name := p.path()
-	if p.noStruct || !p.at("{") || name.Qualifier != "" {
+	if p.noStruct || !p.at("{") || IsScalarType(name.Qualifier) {
 		return name
 	}
 	lit := &StructLit{Name: name}
@@ -237,26 +276,30 @@ func (p *parser) nameOrStruct() Expr {
 	return lit
 }
 
-// path parses a name, which a number type may qualify as in Rust: f64::sin,
-// std::f64::consts::PI.
+// path parses a name with what qualifies it: f64::sin, Shape::Circle, std::f64::consts::PI.
 func (p *parser) path() *Name {
 	start := p.tok.start
-	if p.tok.isWord("std") && p.peek(1).is("::") && isScalarType(p.peek(2).text) {
-		p.advance()
-		p.advance()
-	}
 	name := p.name("a name")
-	if !p.at("::") || !isScalarType(name.Name) || name.Name == "bool" {
-		return name
-	}
-	p.advance()
-	if p.tok.isWord("consts") && p.peek(1).is("::") {
+	for p.at("::") {
+		if p.peek(1).is("<") {
+			name.TypeArgs = p.turbofish()
+			continue
+		}
+		if p.peek(1).kind != tName || p.peek(1).startsLine {
+			p.expected("an operator")
+		}
 		p.advance()
-		p.advance()
+		member := p.name("a name")
+		member.Qualifier, member.OwnerArgs = CanonicalType(name.Name), name.TypeArgs
+		switch {
+		case name.Name == "consts":
+			member.Qualifier = cmp.Or(name.Qualifier, "f64")
+		case slices.Contains([]string{"std", "core", "cmp", "mem", "iter"}, name.Name):
+			member.Qualifier = "std"
+		}
+		name = member
 	}
-	member := p.name("a built-in's name")
-	member.Qualifier = canonicalType(name.Name)
-	return At(p.from(start), member)
+	return At(p.from(start), name)
 }
 
 func (p *parser) array() Expr {
@@ -298,19 +341,25 @@ func (p *parser) closure() *Closure {
 		c.Body = p.block()
 		return c
 	}
-	c.Body = p.expr()
-	if assign := p.assignment(c.Body.Span().Start, c.Body); assign != nil {
-		c.Body = At(assign.Span(), &Block{Stmts: []Stmt{assign}})
-	}
+	c.Body = p.exprOrAssignment()
 	return c
 }
 
+// exprOrAssignment parses the body of a closure or an arm.
+func (p *parser) exprOrAssignment() Expr {
+	x := p.expr()
+	if assign := p.assignment(x.Span().Start, x); assign != nil {
+		return At(assign.Span(), &Block{Stmts: []Stmt{assign}})
+	}
+	return x
+}
+
 // header parses the expression between a keyword and its block.
-func (p *parser) header() Expr {
+func (p *parser) header(parse func() Expr) Expr {
 	p.nest()
 	outer := p.mode
 	p.mode = mode{noStruct: true}
-	x := p.expr()
+	x := parse()
 	p.mode = outer
 	p.unnest()
 	return x
@@ -321,7 +370,7 @@ func (p *parser) conditional() *If {
 	var chain []*If
 	for {
 		start := p.advance().start
-		arm := At(p.from(start), &If{Cond: p.header(), Then: p.block()})
+		arm := At(p.from(start), &If{Cond: p.header(p.condition), Then: p.block()})
 		if len(chain) > 0 {
 			chain[len(chain)-1].Else = arm
 		}
@@ -359,11 +408,11 @@ func (p *parser) loop(attrs []*Attr) Expr {
 	case p.accept("loop"):
 		x = &Loop{LoopHead: head, Body: p.block()}
 	case p.accept("while"):
-		x = &While{LoopHead: head, Cond: p.header(), Body: p.block()}
+		x = &While{LoopHead: head, Cond: p.header(p.condition), Body: p.block()}
 	case p.accept("for"):
 		pattern := p.pattern()
 		p.expect("in")
-		x = &For{LoopHead: head, Pattern: pattern, Iter: p.header(), Body: p.block()}
+		x = &For{LoopHead: head, Pattern: pattern, Iter: p.header(p.expr), Body: p.block()}
 	case head.Label != "":
 		p.expected("a loop after the label")
 	default:

@@ -8,13 +8,6 @@ import (
 	"strings"
 )
 
-func canonicalType(name string) string {
-	if name == "usize" {
-		return "i64"
-	}
-	return name
-}
-
 func (p *parser) number() Expr {
 	span := p.spanOf(p.tok)
 	digits, suffix := strings.ReplaceAll(p.tok.text, "_", ""), ""
@@ -22,9 +15,9 @@ func (p *parser) number() Expr {
 	if len(digits) > 2 && digits[0] == '0' && strings.ContainsRune("xob", rune(digits[1])) {
 		base = 0
 	}
-	for _, name := range [...]string{"i64", "i32", "usize", "f64", "f32"} {
+	for _, name := range append([]string{"i64", "i32", "f64", "f32"}, otherIntegers...) {
 		if rest, ok := strings.CutSuffix(digits, name); ok && (base == 10 || name[0] != 'f') {
-			digits, suffix = rest, canonicalType(name)
+			digits, suffix = rest, CanonicalType(name)
 			break
 		}
 	}

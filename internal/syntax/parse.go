@@ -58,6 +58,8 @@ type parser struct {
 	entryStart int
 	warnings   []*ir.Error
 	names      map[string]bool // those bound so far, to judge `n // k`
+	fn         *Func           // whose parameters are being parsed
+	inImpl     bool            // so self needs no type
 	unfinished bool            // the fault is that the text ended
 }
 
@@ -122,6 +124,14 @@ func (p *parser) accept(text string) bool {
 	return true
 }
 
+func (p *parser) acceptWord(word string) bool {
+	if !p.tok.isWord(word) {
+		return false
+	}
+	p.advance()
+	return true
+}
+
 func (p *parser) expect(text string) {
 	if !p.accept(text) {
 		p.expected("`" + text + "`")
@@ -146,7 +156,7 @@ func (p *parser) goesOn() bool {
 	}
 	// A sign that could start an entry must be indented further than this entry.
 	least := 0
-	if p.tok.is("-") || p.tok.is("*") || p.tok.is("%") || p.tok.is("||") {
+	if p.tok.isPrefix() || p.tok.is("%") {
 		least = p.indentAt(p.entryStart)
 	}
 	return p.indentAt(p.tok.start) > least
@@ -234,6 +244,9 @@ func (p *parser) entries() []Stmt {
 		p.mode, p.entryStart = mode{lineEnds: true}, p.tok.start
 		before := p.count
 		entry := p.entry()
+		if entry == nil {
+			continue
+		}
 		if p.count-before > MaxDepth/4 {
 			p.checkDepth(entry, 0)
 		}
@@ -245,7 +258,7 @@ func (p *parser) entry() Stmt {
 	if command := p.command(); command != nil {
 		return command
 	}
-	if p.tok.joins() && !p.tok.is("-") && !p.tok.is("||") && (!p.tok.is("*") || p.spaceFollows()) {
+	if p.tok.joins() && (!p.tok.isPrefix() || p.tok.is("*") && p.spaceFollows()) {
 		p.failUnlessHabit(p.spanOf(p.tok), fmt.Sprintf("`%s` has nothing on its left", p.spanOf(p.tok).Text()),
 			"to continue the line above, indent this one or end that one with the operator; `_` is the last value")
 	}

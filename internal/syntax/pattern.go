@@ -1,40 +1,135 @@
 package syntax
 
+import (
+	"slices"
+	"unicode"
+	"unicode/utf8"
+)
+
+// choices parses a pattern where it may have alternatives: anywhere but among parameters.
+func (p *parser) choices() Pattern {
+	p.accept("|")
+	start, first := p.tok.start, p.pattern()
+	if !p.tok.is("|") {
+		return first
+	}
+	or := &OrPattern{Choices: []Pattern{first}}
+	for p.accept("|") {
+		or.Choices = append(or.Choices, p.pattern())
+	}
+	return At(p.from(start), or)
+}
+
 func (p *parser) pattern() Pattern {
 	start := p.tok.start
-	p.accept("&")
+	for p.accept("&") || p.accept("&&") {
+	}
 	var result Pattern
-	switch {
+	switch next := p.peek(1); {
 	case p.tok.is("("):
-		tuple := &TuplePattern{}
-		result = tuple
-		if !p.list("(", func() { tuple.Elems = append(tuple.Elems, p.pattern()) }) && len(tuple.Elems) == 1 {
-			result = tuple.Elems[0]
+		elems, commas := p.patterns("(")
+		if result = (&TuplePattern{Elems: elems}); !commas && len(elems) == 1 && RestAt(elems) < 0 {
+			result = elems[0]
 		}
 	case p.tok.is("["):
-		array := &ArrayPattern{}
-		p.list("[", func() { array.Elems = append(array.Elems, p.pattern()) })
-		result = array
+		elems, _ := p.patterns("[")
+		result = &ArrayPattern{Elems: elems}
 	case p.tok.isWord("_"):
 		p.advance()
 		result = &Wildcard{}
-	case p.tok.kind == tName && p.peek(1).is("{"):
-		result = p.structPattern()
+	case p.tok.kind == tNumber, p.tok.kind == tString, p.tok.is("true"), p.tok.is("false"), p.tok.is("-"), p.tok.is("..="),
+		p.tok.kind == tName && IsScalarType(p.tok.text) && next.is("::"):
+		result = &ValuePattern{Value: p.literalOrRange()}
+	case p.tok.kind == tName && (next.is("{") || isCapitalised(p.tok.text) && (next.is("(") || next.is("::"))):
+		result = p.constructorPattern()
 	default:
-		result = p.namePattern()
+		name := p.namePattern()
+		if result = name; p.accept("@") {
+			p.nest()
+			result = &BindingPattern{Name: name, Pattern: p.pattern()}
+			p.unnest()
+		}
 	}
 	return At(p.from(start), result)
 }
 
+func isCapitalised(name string) bool {
+	first, _ := utf8.DecodeRuneInString(name)
+	return unicode.IsUpper(first)
+}
+
+// patterns parses a list of patterns, of which one may be `..`.
+func (p *parser) patterns(opener string) (elems []Pattern, commas bool) {
+	commas = p.list(opener, func() {
+		if p.tok.is("..") && RestAt(elems) < 0 {
+			elems = append(elems, At(p.spanOf(p.advance()), &RestPattern{}))
+		} else {
+			elems = append(elems, p.choices())
+		}
+	})
+	return elems, commas
+}
+
+// RestAt is the place of the `..` among patterns, or -1.
+func RestAt(elems []Pattern) int {
+	return slices.IndexFunc(elems, func(p Pattern) bool {
+		_, ok := p.(*RestPattern)
+		return ok
+	})
+}
+
+func (p *parser) literalOrRange() Expr {
+	start := p.tok.start
+	literal := func() Expr {
+		if p.tok.is("-") {
+			return p.unary(nil)
+		} else if p.tok.kind == tName {
+			return p.path()
+		}
+		return p.primary()
+	}
+	var low Expr
+	if !p.tok.is("..=") {
+		if low = literal(); !p.tok.is("..") && !p.tok.is("..=") {
+			return low
+		}
+	}
+	r := &Range{Low: low, Inclusive: p.advance().is("..=")}
+	if r.Inclusive || p.tok.kind == tNumber || p.tok.kind == tName || p.tok.is("-") {
+		r.High = literal()
+	}
+	return At(p.from(start), r)
+}
+
+func (p *parser) constructorPattern() Pattern {
+	name := p.path()
+	if p.tok.is("{") {
+		return p.structPattern(name)
+	}
+	variant := &VariantPattern{Name: name}
+	if p.tok.is("(") {
+		variant.Elems, _ = p.patterns("(")
+	}
+	return variant
+}
+
+// isRefutable reports whether a pattern may test its value, to judge by its form.
+func isRefutable(pattern Pattern) bool {
+	_, isName := pattern.(*NamePattern)
+	return !isName
+}
+
 func (p *parser) namePattern() *NamePattern {
 	start := p.tok.start
-	pattern := &NamePattern{Mut: p.accept("mut"), Name: p.name("a name").Name}
+	isRef := (p.peek(1).kind == tName || p.peek(1).is("mut")) && p.acceptWord("ref")
+	mut := p.accept("mut")
+	pattern := &NamePattern{Mut: mut && !isRef, RefMut: mut && isRef, Name: p.name("a name").Name}
 	p.names[pattern.Name] = true
 	return At(p.from(start), pattern)
 }
 
-func (p *parser) structPattern() *StructPattern {
-	s := &StructPattern{Name: p.name("a struct's name")}
+func (p *parser) structPattern(name *Name) *StructPattern {
+	s := &StructPattern{Name: name}
 	p.list("{", func() {
 		if s.Rest {
 			p.expected("`}`")
@@ -47,7 +142,7 @@ func (p *parser) structPattern() *StructPattern {
 		if p.peek(1).is(":") {
 			field.Name = p.name("a field's name")
 			p.advance()
-			field.Pattern = p.pattern()
+			field.Pattern = p.choices()
 		} else {
 			bound := p.namePattern()
 			field.Name, field.Pattern = At(p.spanOf(p.prev), &Name{Name: bound.Name}), bound
@@ -55,55 +150,4 @@ func (p *parser) structPattern() *StructPattern {
 		s.Fields = append(s.Fields, At(p.from(start), field))
 	})
 	return s
-}
-
-func (p *parser) typ() Type {
-	start := p.tok.start
-	if p.acceptRefMut() {
-		p.fail(p.from(start), "only a parameter can be `&mut`", "remove it: everything else is a value")
-	}
-	p.accept("&")
-	var result Type
-	switch {
-	case p.tok.is("("):
-		tuple := &TupleType{}
-		result = tuple
-		if !p.list("(", func() { tuple.Elems = append(tuple.Elems, p.typ()) }) && len(tuple.Elems) == 1 {
-			result = tuple.Elems[0]
-		}
-	case p.tok.is("["):
-		outer := p.enter("[")
-		array := &ArrayType{Elem: p.typ()}
-		if p.accept(";") {
-			array.Len = p.expr()
-		}
-		p.leave(outer)
-		result = array
-	case p.tok.is("fn"):
-		result = p.funcType()
-	case p.tok.kind == tName:
-		result = &NamedType{Name: p.advance().text}
-	default:
-		p.expected("a type")
-	}
-	return At(p.from(start), result)
-}
-
-func (p *parser) funcType() *FuncType {
-	p.advance()
-	f := &FuncType{}
-	p.list("(", func() {
-		if p.tok.kind == tName && p.peek(1).is(":") { // a name here only documents
-			p.advance()
-			p.advance()
-		}
-		f.RefMut = append(f.RefMut, p.acceptRefMut())
-		f.Params = append(f.Params, p.typ())
-	})
-	if p.accept("->") {
-		p.nest()
-		f.Result = p.typ()
-		p.unnest()
-	}
-	return f
 }

@@ -246,7 +246,7 @@ func plainSign(r rune) rune {
 }
 
 func (s *scanner) sign() string {
-	const singles = "+-*/%=<>!&|.,;:()[]{}#?"
+	const singles = "+-*/%=<>!&|.,;:()[]{}#?@"
 	first, size := utf8.DecodeRuneInString(s.text[s.pos:])
 	second, secondSize := utf8.DecodeRuneInString(s.text[s.pos+size:])
 	took := func(bytes int, sign string) string {
@@ -265,11 +265,13 @@ func (s *scanner) sign() string {
 	case '^':
 		return took(size, "**")
 	}
-	if strings.HasPrefix(s.text[s.pos:], "..=") {
-		return took(3, "..=")
+	for _, triple := range [...]string{"..=", "<<=", ">>="} {
+		if strings.HasPrefix(s.text[s.pos:], triple) {
+			return took(3, triple)
+		}
 	}
 	first, second = plainSign(first), plainSign(second)
-	for _, pair := range [...]string{"**", "->", "==", "!=", "<=", ">=", "&&", "||", "+=", "-=", "*=", "/=", "%=", "..", "::"} {
+	for _, pair := range [...]string{"**", "->", "==", "!=", "<=", ">=", "&&", "||", "+=", "-=", "*=", "/=", "%=", "..", "::", "=>", "<<", ">>", "&=", "|="} {
 		if rune(pair[0]) == first && rune(pair[1]) == second {
 			return took(size+secondSize, pair)
 		}

@@ -3,34 +3,33 @@ package syntax
 import "fmt"
 
 // statement parses a statement without its semicolon. It is closed if it ends
-// in a brace, and so needs none.
+// in a brace, and so needs none. It is nil if it means nothing here, as `use` does.
 func (p *parser) statement() (s Stmt, closed bool) {
 	start, doc := p.tok.start, p.tok.doc
 	attrs := p.attributes()
 	if doc == "" {
 		doc = p.tok.doc
 	}
-	if p.tok.isWord("pub") && p.peek(1).kind == tKeyword && !p.peek(1).startsLine && !p.peek(1).is("as") {
-		p.advance()
-	}
+	p.visibility()
 	switch {
-	case p.tok.is("fn"):
-		p.checkAttributes(attrs, onFunc)
-		f := p.function()
-		f.Doc, f.Attrs = doc, attrs
-		return At(p.from(start), f), true
+	case p.tok.kind == tEOF && len(attrs) == 0 && p.prev.is("]"):
+		p.expected("an item after the attribute")
+	case p.atFunction():
+		return p.function(start, doc, attrs, true), true
 	case len(attrs) > 0:
 		loop := p.loop(attrs)
 		return At(p.from(start), &ExprStmt{X: loop}), true
-	case p.tok.is("struct"):
-		item := p.structure()
-		item.Doc = doc
+	case p.tok.is("struct"), p.atItem("enum"), p.atItem("type"), p.atItem("trait"), p.atImpl():
+		item := p.item(doc)
 		return At(p.from(start), item), true
-	case p.tok.is("let"), p.tok.is("const"):
+	case p.atUse():
+		p.skipUse()
+		return nil, false
+	case p.tok.is("let"), p.tok.is("const"), p.atItem("static") && p.peek(2).is(":"):
 		let := p.let()
 		let.Doc = doc
 		return At(p.from(start), let), false
-	case p.tok.is("{"), p.tok.is("if"), p.atLoop():
+	case p.tok.is("{"), p.tok.is("if"), p.atLoop(), p.atMatch():
 		x := p.primary()
 		if closed = !p.extendsBlock(x); !closed {
 			x = p.exprFrom(x)
@@ -54,11 +53,11 @@ func (p *parser) extendsBlock(x Expr) bool {
 		return false
 	}
 	switch {
-	case p.lineEnds:
+	case p.lineEnds && !p.tok.is("|"):
 		return true
 	case p.tok.is("*"):
 		return p.spaceFollows()
-	case p.tok.is("-"), p.tok.is("||"):
+	case p.tok.isPrefix():
 		return p.spaceFollows() && !p.tok.startsLine
 	}
 	return true
@@ -108,6 +107,10 @@ func notAssignable(x Expr, unpacks bool) Expr {
 		switch e := place.(type) {
 		case *Name:
 			return nil
+		case *Call: // such as *a.last_mut().unwrap(), which the checker judges
+			if e.Method {
+				return nil
+			}
 		case *Index:
 			place, unpacks = e.X, false
 			continue
@@ -150,14 +153,16 @@ func (p *parser) block() *Block {
 		if !ended && !closed && (isLet || !p.tok.is("}")) {
 			p.missingSemicolon()
 		}
-		block.Stmts = append(block.Stmts, s)
+		if s != nil {
+			block.Stmts = append(block.Stmts, s)
+		}
 	}
 	p.leave(outer)
 	return At(p.from(start), block)
 }
 
 func (p *parser) let() *Let {
-	let := &Let{Const: p.advance().is("const"), Pattern: p.pattern()}
+	let := &Let{Const: !p.advance().is("let"), Pattern: p.pattern()}
 	if p.accept(":") {
 		let.Type = p.typ()
 	}
@@ -167,6 +172,10 @@ func (p *parser) let() *Let {
 	}
 	p.expect("=")
 	let.Value = p.expr()
+	if p.tok.is("else") && p.peek(1).is("{") && isRefutable(let.Pattern) {
+		p.advance()
+		let.Else = p.block()
+	}
 	return let
 }
 
@@ -179,146 +188,4 @@ func (p *parser) name(what string) *Name {
 	}
 	t := p.advance()
 	return At(p.spanOf(t), &Name{Name: t.text})
-}
-
-func (p *parser) function() *Func {
-	p.advance()
-	f := &Func{Name: p.name("the function's name")}
-	p.list("(", func() {
-		param := p.param()
-		if param.Type == nil {
-			if !p.tok.is(",") && !p.tok.is(")") {
-				p.expected("`:` and the parameter's type")
-			}
-			name := param.Pattern.Span().Text()
-			p.failUnlessHabit(param.Span(), fmt.Sprintf("the parameter `%s` of this fn needs a type", name),
-				fmt.Sprintf("write `%s: f64`", name))
-		}
-		f.Params = append(f.Params, param)
-	})
-	if p.accept("->") {
-		f.Result = p.typ()
-	}
-	f.Body = p.block()
-	return f
-}
-
-func (p *parser) param() *Param {
-	start := p.tok.start
-	param := &Param{}
-	mut := p.tok.is("mut") && p.peek(1).isWord("no_diff") && p.peek(2).kind == tName
-	if mut {
-		p.advance()
-	}
-	if p.tok.isWord("no_diff") && !p.peek(1).is(":") {
-		p.advance()
-		param.NoDiff = true
-	}
-	param.Pattern = p.pattern()
-	if name, ok := param.Pattern.(*NamePattern); ok && mut {
-		name.Mut = true
-	}
-	if p.accept(":") {
-		param.RefMut = p.acceptRefMut()
-		param.Type = p.typ()
-	}
-	return At(p.from(start), param)
-}
-
-func (p *parser) acceptRefMut() bool {
-	return p.tok.is("&") && p.peek(1).is("mut") && p.accept("&") && p.accept("mut")
-}
-
-func (p *parser) structure() *Struct {
-	p.advance()
-	s := &Struct{Name: p.name("the struct's name")}
-	p.list("{", func() {
-		if p.tok.isWord("pub") && p.peek(1).kind == tName {
-			p.advance()
-		}
-		start := p.tok.start
-		field := &FieldDecl{Name: p.name("a field's name")}
-		if !p.accept(":") {
-			p.expected("`:` and the field's type")
-		}
-		field.Type = p.typ()
-		s.Fields = append(s.Fields, At(p.from(start), field))
-	})
-	return s
-}
-
-func (p *parser) attributes() []*Attr {
-	var attrs []*Attr
-	for p.tok.is("#") {
-		if next := p.peek(1); !next.is("[") || next.start != p.tok.end {
-			p.expected("an expression")
-		}
-		start := p.advance().start
-		outer := p.enter("[")
-		name := p.name("an attribute")
-		attr := &Attr{Name: name.Name}
-		if _, ok := attributeForms[attr.Name]; !ok {
-			p.unknownAttribute(name)
-		}
-		if p.tok.is("(") {
-			p.list("(", func() {
-				if attr.Arg != nil {
-					p.fail(p.spanOf(p.tok), "an attribute takes one argument", "write "+attributeForms[attr.Name])
-				}
-				attr.Arg = p.expr()
-			})
-		}
-		p.leave(outer)
-		attrs = append(attrs, At(p.from(start), attr))
-	}
-	return attrs
-}
-
-var attributeForms = map[string]string{
-	"jvp":        "`#[jvp(f)]` above the fn that is the rule for f",
-	"vjp":        "`#[vjp(f)]` above the fn that is the rule for f",
-	"forward":    "`#[forward(f)]` above the fn that is the forward half for f",
-	"reverse":    "`#[reverse(f)]` above the fn that is the reverse half for f",
-	"checkpoint": "`#[checkpoint]` above a fn or loop, or `#[checkpoint(k)]` above a loop",
-	"max_iters":  "`#[max_iters(n)]` above a loop",
-}
-
-func (p *parser) unknownAttribute(name *Name) {
-	known := []string{"jvp", "vjp", "forward", "reverse", "checkpoint", "max_iters"}
-	help := "remove it; the attributes are jvp, vjp, forward, reverse, checkpoint and max_iters"
-	if near := Nearest(name.Name, known); near != "" {
-		help = fmt.Sprintf("did you mean `%s`?", near)
-	} else if name.Name == "derive" {
-		help = "remove it: every struct can be copied, printed and differentiated"
-	}
-	p.fail(name.Span(), fmt.Sprintf("there is no attribute `%s`", name.Name), help)
-}
-
-type attributePlace bool
-
-const (
-	onFunc attributePlace = true
-	onLoop attributePlace = false
-)
-
-func (p *parser) checkAttributes(attrs []*Attr, place attributePlace) {
-	for _, attr := range attrs {
-		var placed, formed bool
-		switch attr.Name {
-		case "checkpoint":
-			placed, formed = true, place == onLoop || attr.Arg == nil
-		case "max_iters":
-			placed, formed = place == onLoop, attr.Arg != nil
-		default:
-			_, formed = attr.Arg.(*Name)
-			placed = place == onFunc
-		}
-		help := "write " + attributeForms[attr.Name]
-		if !placed {
-			p.fail(attr.Span(), fmt.Sprintf("`%s` cannot stand here", attr.Name), help)
-		}
-		if !formed {
-			p.fail(attr.Span(), fmt.Sprintf("`%s` does not have the right argument", attr.Name), help)
-		}
-	}
 }

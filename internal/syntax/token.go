@@ -46,19 +46,29 @@ var keywords = []string{
 // Keywords lists the words that have a meaning to the parser.
 func Keywords() []string { return append(slices.Clone(keywords), "no_diff") }
 
-func isScalarType(name string) bool {
-	switch name {
-	case "f64", "f32", "i64", "i32", "usize", "bool":
-		return true
-	}
-	return false
+// IsScalarType reports whether name is that of a number type, or bool.
+func IsScalarType(name string) bool {
+	return slices.Contains([]string{"f64", "f32", "i64", "i32", "bool"}, CanonicalType(name))
 }
+
+// CanonicalType is i64 for the integer types of Rust that stand for it, and else name itself.
+func CanonicalType(name string) string {
+	if slices.Contains(otherIntegers, name) {
+		return "i64"
+	}
+	return name
+}
+
+var otherIntegers = []string{"usize", "isize", "u32", "u64"}
 
 // The precedences of binary operators, loosest first.
 const (
 	precOr = 1 + iota
 	precAnd
 	precCompare
+	precBitOr
+	precBitAnd
+	precShift
 	precSum
 	precProduct
 )
@@ -95,6 +105,16 @@ func binaryOp(t token) (op Op, precedence int) {
 		return Div, precProduct
 	case "%":
 		return Rem, precProduct
+	case "@":
+		return MatMul, precProduct
+	case "|":
+		return BitOr, precBitOr
+	case "&":
+		return BitAnd, precBitAnd
+	case "<<":
+		return Shl, precShift
+	case ">>":
+		return Shr, precShift
 	}
 	return NoOp, 0
 }
@@ -116,8 +136,32 @@ func assignOp(t token) (op Op, ok bool) {
 		return Div, true
 	case "%=":
 		return Rem, true
+	case "&=":
+		return BitAnd, true
+	case "|=":
+		return BitOr, true
+	case "<<=":
+		return Shl, true
+	case ">>=":
+		return Shr, true
 	}
 	return NoOp, false
+}
+
+// startsOperand reports whether an expression can start with t.
+func (t token) startsOperand() bool {
+	switch t.kind {
+	case tName, tNumber, tString:
+		return true
+	case tKeyword:
+		return t.is("true") || t.is("false") || t.is("if") || t.is("loop")
+	}
+	return t.opens() || t.isPrefix()
+}
+
+// isPrefix reports whether t is a sign that can start an expression, as well as join two.
+func (t token) isPrefix() bool {
+	return t.is("-") || t.is("!") || t.is("*") || t.is("&") || t.is("|") || t.is("||")
 }
 
 // joins reports whether t can stand between two operands.

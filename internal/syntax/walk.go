@@ -21,12 +21,56 @@ func Children(n Node, f func(Node)) {
 	switch n := n.(type) {
 	case *Func:
 		each(n.Attrs, f)
+		each(n.TypeParams, f)
 		each(n.Params, f)
 		some(n.Result, n.Body)
 	case *Struct:
+		each(n.TypeParams, f)
 		each(n.Fields, f)
+	case *Enum:
+		each(n.TypeParams, f)
+		each(n.Variants, f)
+	case *Alias:
+		some(n.Type)
+	case *Impl:
+		each(n.TypeParams, f)
+		each(n.TraitArgs, f)
+		some(n.Type)
+		each(n.Aliases, f)
+		each(n.Funcs, f)
+	case *Trait:
+		each(n.Funcs, f)
+	case *TypeParam:
+		some(n.Implied)
+	case *Name:
+		each(n.OwnerArgs, f)
+		each(n.TypeArgs, f)
+	case *Macro:
+		each(n.Args, f)
+		each(n.Values, f)
+	case *Match:
+		some(n.X)
+		each(n.Arms, f)
+	case *Arm:
+		some(n.Pattern, n.Guard, n.Body)
+	case *Is:
+		some(n.Pattern, n.X)
+	case *ValuePattern:
+		some(n.Value)
+	case *OrPattern:
+		each(n.Choices, f)
+	case *BindingPattern:
+		some(n.Name, n.Pattern)
+	case *VariantPattern:
+		some(n.Name)
+		each(n.Elems, f)
+	case *NamedType:
+		each(n.Args, f)
 	case *Let:
 		some(n.Pattern, n.Type, n.Value)
+		if n.Else != nil {
+			f(n.Else)
+		}
 	case *Assign:
 		some(n.Target, n.Value)
 	case *ExprStmt:
@@ -61,12 +105,13 @@ func Children(n Node, f func(Node)) {
 		some(n.X)
 	case *Call:
 		if n.Method {
-			some(n.Args[0], n.Fun, n.TypeArg)
+			some(n.Args[0], n.Fun)
 			each(n.Args[1:], f)
 		} else {
-			some(n.Fun, n.TypeArg)
+			some(n.Fun)
 			each(n.Args, f)
 		}
+		each(n.Named, f)
 	case *Index:
 		some(n.X, n.Index)
 	case *Field:
