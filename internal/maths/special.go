@@ -15,11 +15,67 @@ func erf(x float64) float64 {
 	case a > 6:
 		return math.Copysign(1, x)
 	}
-	scaledTail := horner(1/(1+a)-1.0/3, 0.2553956763105055, 0.9611681566813972, 0.5025184908424041,
+	return math.Copysign(math.FMA(-scaledTail(a), expFormula(float64(-a*a)), 1), x)
+}
+
+// scaledTail is erfc(x)·exp(x²), for x from 1 to 6.
+func scaledTail(x float64) float64 {
+	return horner(1/(1+x)-1.0/3, 0.2553956763105055, 0.9611681566813972, 0.5025184908424041,
 		-0.39481942499971845, -0.2694791143737525, 0.5853244245356144, -0.14650534156630063,
 		-0.7317180812554834, 1.1554719217185654, -0.253263156132773, -1.92574963600018, 3.75292461092749,
 		-2.39136060140836, -4.898004754603689, 17.10137155164388, -11.895142374161415, -28.231579075693528)
-	return math.Copysign(math.FMA(-scaledTail, expFormula(float64(-a*a)), 1), x)
+}
+
+// erfc is 1 - erf(x), with its digits kept in the tail.
+func erfc(x float64) float64 {
+	const underflows = 28
+	var tail float64
+	switch {
+	case !(x >= 1):
+		return 1 - erf(x)
+	case x > underflows:
+		return 0
+	case x < 4:
+		tail = scaledTail(x)
+	default: // Laplace's continued fraction
+		fraction := x
+		for k := 30.0; k > 0; k-- {
+			fraction = x + k/2/fraction
+		}
+		tail = 1 / math.SqrtPi / fraction
+	}
+	// exp magnifies the rounding error of x², so that is taken out again.
+	square := pair{high: x}.times(pair{high: x})
+	return math.FMA(-square.low, tail, tail) * expFormula(-square.high)
+}
+
+// gamma steps from Γ(2+z) to Γ(n+z), so that the factorials are exact.
+func gamma(x float64) float64 {
+	const overflows, underflows = 172, -190
+	n := math.Round(x)
+	switch {
+	case x == 0:
+		return 1 / x
+	case math.IsNaN(x) || x < 0 && x == n:
+		return math.NaN()
+	case x > overflows:
+		return math.Inf(1)
+	case x < underflows:
+		return 0 * pow(-1, math.Floor(x))
+	}
+	scale := 1.0
+	if math.Abs(x) > 100 {
+		scale = 0x1p-300 // keeps the product finite
+	}
+	z, product := x-n, pair{high: scale}
+	for k := min(n, 2); k < max(n, 2); k++ {
+		product = product.times(exactSum(z, k))
+	}
+	nearTwo := expFormula(lgammaNearTwo(z))
+	if n < 2 {
+		return nearTwo / product.rounded() * scale
+	}
+	return nearTwo * product.rounded() / scale
 }
 
 // bernoulli has B₂, B₄, …, which the asymptotic series share.
