@@ -8,6 +8,7 @@ import (
 
 	"pgregory.net/rapid"
 
+	"github.com/adrepl/adrepl/internal/listing"
 	"github.com/adrepl/adrepl/interp"
 	"github.com/adrepl/adrepl/ir"
 )
@@ -29,12 +30,12 @@ func TestGeneratedProgramsKeepValueSemantics(t *testing.T) {
 			env := interp.Env{Global: func(*ir.Global) ir.Data { return start }}
 			got, err := m.Watch(t.Context(), f, nil, env, interp.Probe{Counts: &counts})
 			if err != nil || counts.Live != 0 {
-				t.Fatalf("error %v, %d leaks in\n%s", err, counts.Live, ir.List(f))
+				t.Fatalf("error %v, %d leaks in\n%s", err, counts.Live, listing.Of(f))
 			}
 			oracle := &copying{values: map[*ir.Value]tree{}, global: treeOf(start)}
 			for i, want := range oracle.block(f.Body, nil) {
 				if !treeOf(got.Values[i]).equal(want) {
-					t.Fatalf("result %d is %v, want %v in\n%s", i, got.Values[i], want, ir.List(f))
+					t.Fatalf("result %d is %v, want %v in\n%s", i, got.Values[i], want, listing.Of(f))
 				}
 			}
 		}

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"testing"
 
+	"github.com/adrepl/adrepl/internal/listing"
 	"github.com/adrepl/adrepl/ir"
 )
 
@@ -23,7 +24,7 @@ func TestRandomProgramsAgreeWithTheInterpreter(t *testing.T) {
 		f := build(g.root, i64, i64, vector, vector, matrix)
 		_, failure, disagreement := d.run(f, args...)
 		if disagreement != nil {
-			t.Fatalf("program %d: %v in\n%s", seed, disagreement, ir.List(f))
+			t.Fatalf("program %d: %v in\n%s", seed, disagreement, listing.Of(f))
 		}
 		if failure != nil {
 			failures++

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"testing"
 
+	"github.com/adrepl/adrepl/internal/listing"
 	"github.com/adrepl/adrepl/interp"
 	"github.com/adrepl/adrepl/ir"
 )
@@ -99,7 +100,7 @@ func (d *duel) agree(t *testing.T, f *ir.Func, args ...ir.Data) ([]ir.Data, erro
 	t.Helper()
 	result, failure, disagreement := d.run(f, args...)
 	if disagreement != nil {
-		t.Fatalf("%v in\n%s", disagreement, ir.List(f))
+		t.Fatalf("%v in\n%s", disagreement, listing.Of(f))
 	}
 	return result.Values, failure
 }

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"testing"
 
+	"github.com/adrepl/adrepl/internal/listing"
 	"github.com/adrepl/adrepl/internal/opt"
 	"github.com/adrepl/adrepl/ir"
 )
@@ -66,7 +67,7 @@ func TestCleanKeepsWhatDerivativesNeed(t *testing.T) {
 		{"x*0 stays", unaryFunc("f", func(b *ir.Builder, x *ir.Value) *ir.Value { return b.Binary(ir.OpMul, x, ir.Zero(x.Type)) }), ir.OpMul, 1},
 	} {
 		t.Run(test.name, func(t *testing.T) {
-			before := ir.List(test.f).String()
+			before := listing.Of(test.f).String()
 			cleaned, err := opt.Clean(t.Context(), test.f)
 			if err == nil {
 				err = ir.Verify(cleaned)
@@ -77,7 +78,7 @@ func TestCleanKeepsWhatDerivativesNeed(t *testing.T) {
 			if got := countOf(cleaned, test.op); got != test.want {
 				t.Errorf("%d of %v, want %d, in\n%s", got, test.op, test.want, cleaned)
 			}
-			if after := ir.List(test.f).String(); after != before {
+			if after := listing.Of(test.f).String(); after != before {
 				t.Errorf("the input changed from\n%s\nto\n%s", before, after)
 			}
 		})
