@@ -12,6 +12,7 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 
+	"github.com/adrepl/adrepl/internal/listing"
 	"github.com/adrepl/adrepl/ir"
 )
 
@@ -27,7 +28,7 @@ func TestLoweredText(t *testing.T) {
 				if def.Kind == FunctionKind {
 					f := lowered(t, w, def.Name).Func
 					verify(t, f, 0, set[*ir.Func]{})
-					got.WriteString(f.String() + "\n")
+					got.WriteString(listing.Of(f).Print(f).String() + "\n")
 				}
 			}
 			golden := strings.TrimSuffix(path, ".ad") + ".ir"
