@@ -70,6 +70,8 @@ func (s *Shape) Leaves() []Type {
 type Global struct {
 	Name string
 	Type Type
+	// Constant, if set, is the value for ever, as in a function read from a file.
+	Constant *Data
 }
 
 // A Host is a call out of the engine: print, a plot, read_csv, rand.

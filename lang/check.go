@@ -125,6 +125,9 @@ func (c *checker) warn(span ir.Span, help, format string, args ...any) {
 func (c *checker) item(fn *syntax.Func) {
 	c.function(fn, c.itemType(fn))
 	c.finish()
+	if fn.Imported != nil {
+		c.checkImported(fn, fn.Imported)
+	}
 }
 
 func (c *checker) itemType(fn *syntax.Func) *typ {

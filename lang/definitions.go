@@ -211,6 +211,8 @@ func (r *restorer) value(t *typ, globals []*ir.Global) string {
 		return t.name + " { " + strings.Join(parts, ", ") + " }"
 	case c.kind == backCode:
 		r.giveUp("a pullback's back keeps code that has no source")
+	case c.pinned != nil && c.pinned.fn.Imported != nil:
+		r.giveUp("it keeps an imported function whose name it has taken")
 	case c.pinned != nil:
 		return fmt.Sprintf("{\n%s\n%s }", itemText(c.pinned.fn), c.name)
 	case c.kind == builtinCode:

@@ -48,6 +48,9 @@ func (l *lowerer) functionBody(node syntax.Node, args []value) []value {
 	var body syntax.Expr
 	switch node := node.(type) {
 	case *syntax.Func:
+		if node.Imported != nil {
+			return l.importedBody(node, node.Imported, args)
+		}
 		params, resultType, body = node.Params, node.Result, node.Body
 	case *syntax.Closure:
 		params, resultType, body = node.Params, node.Result, node.Body

@@ -15,6 +15,8 @@ type (
 		Result     Type     // nil if not written, which means ()
 		Body       *Block
 		Const      bool // `const NAME: Result = Body;` in an impl
+
+		Imported *Import // if set, it runs in place of Body
 	}
 
 	// Struct is `struct Name { fields }`, or a variant of an enum. The fields of
