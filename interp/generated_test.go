@@ -8,6 +8,7 @@ import (
 
 	"pgregory.net/rapid"
 
+	"github.com/adrepl/adrepl/internal/engine"
 	"github.com/adrepl/adrepl/internal/listing"
 	"github.com/adrepl/adrepl/interp"
 	"github.com/adrepl/adrepl/ir"
@@ -26,9 +27,9 @@ func TestGeneratedProgramsKeepValueSemantics(t *testing.T) {
 				t.Fatal(err)
 			}
 			start := rows([]float64{1, 2}, []float64{3, 4})
-			var counts interp.Counts
+			var counts engine.Counts
 			env := interp.Env{Global: func(*ir.Global) ir.Data { return start }}
-			got, err := m.Watch(t.Context(), f, nil, env, interp.Probe{Counts: &counts})
+			got, err := engine.Watch(t.Context(), &m, f, nil, env, engine.Probe{Counts: &counts})
 			if err != nil || counts.Live != 0 {
 				t.Fatalf("error %v, %d leaks in\n%s", err, counts.Live, listing.Of(f))
 			}

@@ -3,6 +3,7 @@ package interp
 import (
 	"context"
 
+	"github.com/adrepl/adrepl/internal/engine"
 	"github.com/adrepl/adrepl/internal/heap"
 	"github.com/adrepl/adrepl/internal/own"
 	"github.com/adrepl/adrepl/ir"
@@ -15,40 +16,43 @@ const (
 	maxStackWords = 1 << 26
 )
 
-// A Machine is the interpreter. Its zero value is ready to use.
+// A Machine runs one function at a time. Its zero value is ready to use.
 type Machine struct {
 	space *heap.Space
 	heap  *heap.Heap
 }
 
-// Run is that of [Engine].
+// Run calls f with args. The function must have been verified, and its derivatives
+// expanded. It must not change afterwards, since it keeps its compiled code.
+//
+// A fault of the program, such as an index out of range, is an [*ir.Error]. If ctx ends
+// first, the error is that of ctx. Nothing of a run outlasts it but its Result.
 func (m *Machine) Run(ctx context.Context, f *ir.Func, args []ir.Data, env Env) (Result, error) {
-	return m.Watch(ctx, f, args, env, Probe{})
-}
-
-// Watch is Run under a probe.
-func (m *Machine) Watch(ctx context.Context, f *ir.Func, args []ir.Data, env Env, probe Probe) (Result, error) {
+	if err := checkCall(f, args); err != nil {
+		return Result{}, err
+	}
+	probe := engine.ProbeOf(ctx)
 	if m.space == nil {
 		m.space = heap.NewSpace()
 		m.heap = heap.New(m.space)
 	}
-	t := &thread{State: NewState(ctx, m.heap, env), probe: probe, fuel: pollSteps}
+	t := &thread{State: engine.NewState(ctx, m.heap, env), probe: probe, fuel: pollSteps}
 	t.Fraction = t.fraction
 	if probe.Budget > 0 {
 		t.fuel = min(pollSteps, probe.Budget)
 		t.Busy = t.charge
 	}
 	if probe.Counts != nil {
-		*probe.Counts = Counts{}
+		*probe.Counts = engine.Counts{}
 		t.Finished = t.finishCounts
 	}
-	root := routineOf(f, probe.observes())
+	root := routineOf(f, probe.Observes())
 	return t.Execute(f, own.Of(f).Owned, args, func(words []uint64) ([]uint64, error) {
 		return t.start(root, words), nil
 	})
 }
 
-// Close is that of [Engine]. The machine can still be used.
+// Close gives back the memory that runs have used. The machine can still be used.
 func (m *Machine) Close() {
 	if m.space != nil {
 		m.space.Free()
@@ -58,8 +62,8 @@ func (m *Machine) Close() {
 
 // A thread is one run. Its calls live in slices, so that depth costs no Go stack.
 type thread struct {
-	*State
-	probe Probe
+	*engine.State
+	probe engine.Probe
 
 	stack   []uint64
 	callers []activation
@@ -101,16 +105,16 @@ func (t *thread) call(s step) {
 	caller := t.now
 	target := &caller.callees[s.c]
 	if target.routine == nil {
-		target.routine = routineOf(target.f, t.probe.observes())
+		target.routine = routineOf(target.f, t.probe.Observes())
 		t.Poll()
 	}
 	callee, base := target.routine, caller.base+caller.frameSize
 	if callee.recursive {
-		if t.depth++; t.depth > MaxDepth {
-			Abort(DepthError(caller.origins[caller.pc-1]))
+		if t.depth++; t.depth > engine.MaxDepth {
+			engine.Abort(engine.DepthError(caller.origins[caller.pc-1]))
 		}
 		if base+callee.frameSize > maxStackWords {
-			Abort(StackError(caller.origins[caller.pc-1]))
+			engine.Abort(engine.StackError(caller.origins[caller.pc-1]))
 		}
 	}
 	t.callers = append(t.callers, caller)
@@ -150,13 +154,13 @@ func (t *thread) gather(list []register) []uint64 {
 
 func (t *thread) refuel() {
 	t.fuel = pollSteps
-	t.work()
+	t.Work()
 }
 
 // charge counts a stretch of work, of the steps or of the heap, against the budget.
 func (t *thread) charge() {
 	if t.spent += pollSteps; t.spent >= t.probe.Budget {
-		Abort(ErrBudget)
+		engine.Abort(engine.ErrBudget)
 	}
 }
 
@@ -166,7 +170,7 @@ func (t *thread) fraction() float64 {
 		root = t.callers[0]
 	}
 	if root.routine == nil {
-		return NoFraction
+		return engine.NoFraction
 	}
 	for _, loop := range root.loops {
 		if loop.start <= root.pc && root.pc <= loop.end {
@@ -178,5 +182,5 @@ func (t *thread) fraction() float64 {
 			return done
 		}
 	}
-	return NoFraction
+	return engine.NoFraction
 }

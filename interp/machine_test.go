@@ -10,6 +10,7 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 
+	"github.com/adrepl/adrepl/internal/engine"
 	"github.com/adrepl/adrepl/interp"
 	"github.com/adrepl/adrepl/ir"
 )
@@ -49,12 +50,12 @@ func build(body func(b *ir.Builder) values, params ...ir.Type) *ir.Func {
 func zeros(b *ir.Builder, n int) *ir.Value { return b.Value(ir.OpFill, vector, ir.Index(n), number(0)) }
 
 // run checks that f succeeds and leaks nothing, with and without a probe.
-func run(t *testing.T, f *ir.Func, args ...ir.Data) ([]ir.Data, interp.Counts) {
+func run(t *testing.T, f *ir.Func, args ...ir.Data) ([]ir.Data, engine.Counts) {
 	t.Helper()
 	var m interp.Machine
 	defer m.Close()
-	var counts interp.Counts
-	watched, err := m.Watch(t.Context(), f, args, interp.Env{}, interp.Probe{Counts: &counts})
+	var counts engine.Counts
+	watched, err := engine.Watch(t.Context(), &m, f, args, interp.Env{}, engine.Probe{Counts: &counts})
 	if err != nil || counts.Live != 0 {
 		t.Fatalf("error %v, %d leaks", err, counts.Live)
 	}
@@ -152,8 +153,8 @@ func countDown() *ir.Func {
 }
 
 func TestRecursionReachesTheLimit(t *testing.T) {
-	got, _ := run(t, build(func(b *ir.Builder) values { return b.Call(countDown(), ir.Index(interp.MaxDepth-1)).Results }))
-	if got[0].Bits != interp.MaxDepth-1 {
+	got, _ := run(t, build(func(b *ir.Builder) values { return b.Call(countDown(), ir.Index(engine.MaxDepth-1)).Results }))
+	if got[0].Bits != engine.MaxDepth-1 {
 		t.Errorf("got %d", got[0].Bits)
 	}
 }
@@ -233,11 +234,11 @@ func TestRepeatedRunsStartFromTheSameGlobals(t *testing.T) {
 	loads, runs := 0, 0
 	var m interp.Machine
 	defer m.Close()
-	var counts interp.Counts
-	got, err := m.Watch(t.Context(), f, nil, interp.Env{
+	var counts engine.Counts
+	got, err := engine.Watch(t.Context(), &m, f, nil, interp.Env{
 		Global: func(*ir.Global) ir.Data { loads++; return rows([]float64{1}) },
 		Again:  func() bool { runs++; return runs < 3 },
-	}, interp.Probe{Counts: &counts})
+	}, engine.Probe{Counts: &counts})
 	if diff := cmp.Diff([]interp.Write{{Global: g, Value: rows([]float64{2})}}, got.Writes); err != nil || diff != "" {
 		t.Errorf("error %v, %s", err, diff)
 	}
@@ -266,7 +267,7 @@ func TestEndlessWorkCanBeEnded(t *testing.T) {
 	})
 	var m interp.Machine
 	defer m.Close()
-	if _, err := m.Watch(t.Context(), f, nil, interp.Env{}, interp.Probe{Budget: 1000}); err != interp.ErrBudget {
+	if _, err := engine.Watch(t.Context(), &m, f, nil, interp.Env{}, engine.Probe{Budget: 1000}); err != engine.ErrBudget {
 		t.Errorf("under a budget: %v", err)
 	}
 	ctx, interrupt := context.WithCancel(t.Context())
@@ -280,15 +281,15 @@ func TestEndlessWorkCanBeEnded(t *testing.T) {
 
 type logger struct{ strings.Builder }
 
-func (l *logger) Enter(b *ir.Block, f interp.Frame) {
+func (l *logger) Enter(b *ir.Block, f engine.Frame) {
 	for _, p := range b.Params {
 		fmt.Fprintf(&l.Builder, "%d ", f.Word(p))
 	}
 	l.WriteString("{")
 }
-func (l *logger) Leave(*ir.Block, interp.Frame)       { l.WriteString("} ") }
-func (l *logger) Before(in *ir.Instr, _ interp.Frame) { fmt.Fprintf(&l.Builder, "%s ", in.Op) }
-func (l *logger) After(in *ir.Instr, f interp.Frame) {
+func (l *logger) Leave(*ir.Block, engine.Frame)       { l.WriteString("} ") }
+func (l *logger) Before(in *ir.Instr, _ engine.Frame) { fmt.Fprintf(&l.Builder, "%s ", in.Op) }
+func (l *logger) After(in *ir.Instr, f engine.Frame) {
 	fmt.Fprintf(&l.Builder, "=%d", f.Word(in.Result()))
 }
 
@@ -303,7 +304,7 @@ func TestTracerSeesEachStep(t *testing.T) {
 	var m interp.Machine
 	defer m.Close()
 	var log logger
-	_, err := m.Watch(t.Context(), f, nil, interp.Env{}, interp.Probe{Tracer: &log})
+	_, err := engine.Watch(t.Context(), &m, f, nil, interp.Env{}, engine.Probe{Tracer: &log})
 	if want := "{for 4 1 {mul =4} 3 4 {mul =12} =12} "; err != nil || log.String() != want {
 		t.Errorf("got %q, %v, want %q", log.String(), err, want)
 	}

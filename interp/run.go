@@ -3,6 +3,7 @@ package interp
 import (
 	"math"
 
+	"github.com/adrepl/adrepl/internal/engine"
 	"github.com/adrepl/adrepl/internal/heap"
 	"github.com/adrepl/adrepl/internal/maths"
 	"github.com/adrepl/adrepl/ir"
@@ -223,9 +224,9 @@ func (t *thread) slow(s step, in *ir.Instr) {
 	case opF64ToInt:
 		r[s.a] = uint64(saturate(float(r[s.b]), ir.Kind(s.aux)))
 	case opDivI, opRemI:
-		Abort(DivisionError(in))
+		engine.Abort(engine.DivisionError(in))
 	case opGet:
-		Abort(IndexError(in, int64(r[s.c]), int64(t.Heap.Len(heap.Ref(r[s.b])))))
+		engine.Abort(engine.IndexError(in, int64(r[s.c]), int64(t.Heap.Len(heap.Ref(r[s.b])))))
 	case opPeek:
 		r[s.a] = t.Heap.Peek(heap.Ref(r[s.b]), int64(r[s.c]))
 	case opRelease:

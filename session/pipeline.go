@@ -5,6 +5,7 @@ import (
 	"fmt"
 
 	"github.com/adrepl/adrepl/ad"
+	"github.com/adrepl/adrepl/internal/engine"
 	"github.com/adrepl/adrepl/internal/format"
 	"github.com/adrepl/adrepl/internal/host"
 	"github.com/adrepl/adrepl/internal/jit"
@@ -105,8 +106,8 @@ func (e *evaluation) Run(f *ir.Func, args []ir.Data, env interp.Env) (interp.Res
 		}
 		return result, err
 	}
-	var counts interp.Counts
-	result, err := e.engines.machine.Watch(e.ctx, f, args, env, interp.Probe{Counts: &counts})
+	var counts engine.Counts
+	result, err := engine.Watch(e.ctx, &e.engines.machine, f, args, env, engine.Probe{Counts: &counts})
 	if err == nil && counts.Live != 0 {
 		err = fmt.Errorf("the run leaked %d arrays", counts.Live)
 	}
@@ -119,7 +120,7 @@ type engines struct {
 	compiler jit.Engine
 }
 
-func (e *engines) named(name string) interp.Engine {
+func (e *engines) named(name string) engine.Engine {
 	switch name {
 	case "interp":
 		return &e.machine

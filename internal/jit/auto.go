@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 
+	"github.com/adrepl/adrepl/internal/engine"
 	"github.com/adrepl/adrepl/interp"
 	"github.com/adrepl/adrepl/ir"
 )
@@ -22,14 +23,14 @@ type Auto struct {
 	Compiler    *Engine
 }
 
-// Run is that of [interp.Engine]. Each host call is made once, whichever engine finishes.
+// Run is that of [engine.Engine]. Each host call is made once, whichever engine finishes.
 func (a Auto) Run(ctx context.Context, f *ir.Func, args []ir.Data, env interp.Env) (interp.Result, error) {
 	if !Available() {
 		return a.Interpreter.Run(ctx, f, args, env)
 	}
 	first, second := repeatable(env)
-	result, err := a.Interpreter.Watch(ctx, f, args, first, interp.Probe{Budget: budget(f)})
-	if !errors.Is(err, interp.ErrBudget) {
+	result, err := engine.Watch(ctx, a.Interpreter, f, args, first, engine.Probe{Budget: budget(f)})
+	if !errors.Is(err, engine.ErrBudget) {
 		return result, err
 	}
 	if result, err = a.Compiler.Run(ctx, f, args, second); errors.Is(err, ErrUnavailable) {
@@ -76,7 +77,7 @@ func budget(root *ir.Func) int64 {
 	return steps
 }
 
-// Close is that of [interp.Engine].
+// Close is that of [engine.Engine].
 func (a Auto) Close() {
 	a.Interpreter.Close()
 	a.Compiler.Close()

@@ -15,6 +15,7 @@ import (
 	"github.com/tetratelabs/wazero/experimental"
 	"golang.org/x/sys/cpu"
 
+	"github.com/adrepl/adrepl/internal/engine"
 	"github.com/adrepl/adrepl/internal/heap"
 	"github.com/adrepl/adrepl/internal/jit/emit"
 	"github.com/adrepl/adrepl/interp"
@@ -35,7 +36,7 @@ type Engine struct {
 // Available reports whether an [Engine] can run here.
 func Available() bool { return runtime.GOARCH != "amd64" || cpu.X86.HasSSE41 }
 
-// Run is that of [interp.Engine].
+// Run is that of [engine.Engine].
 func (e *Engine) Run(ctx context.Context, f *ir.Func, args []ir.Data, env interp.Env) (interp.Result, error) {
 	return e.run(ctx, f, args, env, nil)
 }
@@ -66,7 +67,7 @@ func (e *Engine) run(ctx context.Context, f *ir.Func, args []ir.Data, env interp
 		}
 	}()
 	env.MaxMemory = min(env.MaxMemory, heap.MaxSize-heap.ScratchEnd-emit.Margin)
-	e.host = &host{State: interp.NewState(ctx, e.heap, env), sites: program.Sites}
+	e.host = &host{State: engine.NewState(ctx, e.heap, env), sites: program.Sites}
 	e.host.Fraction, e.host.Finished = func() float64 { return fraction(module) }, finished
 	e.memory.view = module.Memory()
 	entry := module.ExportedFunction(emit.RunExport)
@@ -75,7 +76,7 @@ func (e *Engine) run(ctx context.Context, f *ir.Func, args []ir.Data, env interp
 		if err := entry.CallWithStack(background, nil); err != nil {
 			// Wazero does not export this error.
 			if program.Recursion != nil && strings.Contains(err.Error(), "stack overflow") {
-				return nil, interp.StackError(program.Recursion)
+				return nil, engine.StackError(program.Recursion)
 			}
 			return nil, err
 		}
@@ -86,18 +87,24 @@ func (e *Engine) run(ctx context.Context, f *ir.Func, args []ir.Data, env interp
 func fraction(module api.Module) float64 {
 	total := module.ExportedGlobal(emit.TotalExport).Get()
 	if total == 0 {
-		return interp.NoFraction
+		return engine.NoFraction
 	}
 	return min(float64(module.ExportedGlobal(emit.DoneExport).Get())/float64(total), 1)
 }
 
-func (e *Engine) start() error {
+func (e *Engine) start() (err error) {
 	if e.runtime != nil {
 		return nil
 	}
 	if !Available() {
 		return ErrUnavailable
 	}
+	defer func() {
+		// This is how wazero says that the system forbids executable memory.
+		if thrown := recover(); thrown != nil {
+			err = fmt.Errorf("%w (%v)", ErrUnavailable, thrown)
+		}
+	}()
 	ctx := context.Background()
 	// Left to choose, wazero would fall back on its own interpreter, which is far slower than ours.
 	r := wazero.NewRuntimeWithConfig(ctx, wazero.NewRuntimeConfigCompiler().WithDebugInfoEnabled(false))
@@ -106,12 +113,11 @@ func (e *Engine) start() error {
 		stack[0] = e.host.ask(emit.Request(uint32(stack[0])), int(uint32(stack[1])), stack[2:2+emit.AskWords])
 	})
 	pass := api.GoFunc(func(_ context.Context, stack []uint64) { e.host.pass(stack[:emit.AskWords]) })
-	_, err := r.NewHostModuleBuilder(emit.HostModule).
+	_, err = r.NewHostModuleBuilder(emit.HostModule).
 		NewFunctionBuilder().WithGoFunction(ask, append([]api.ValueType{api.ValueTypeI32, api.ValueTypeI32}, words...), words[:1]).Export(emit.AskImport).
 		NewFunctionBuilder().WithGoFunction(pass, words, nil).Export(emit.PassImport).
 		Instantiate(ctx)
 	if err != nil {
-		// The system forbids executable memory.
 		return fmt.Errorf("%w (%w)", ErrUnavailable, errors.Join(err, r.Close(ctx)))
 	}
 	e.runtime, e.memory, e.abandoned = r, &memory{space: heap.NewSpace()}, new(sync.WaitGroup)
@@ -161,7 +167,7 @@ func (e *Engine) compile(ctx context.Context, binary []byte) (wazero.CompiledMod
 	return nil, ctx.Err()
 }
 
-// Close is that of [interp.Engine]. The engine can still be used.
+// Close is that of [engine.Engine]. The engine can still be used.
 func (e *Engine) Close() {
 	if e.runtime == nil {
 		return

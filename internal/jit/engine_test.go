@@ -8,6 +8,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/adrepl/adrepl/internal/engine"
 	"github.com/adrepl/adrepl/internal/jit/emit"
 	"github.com/adrepl/adrepl/interp"
 	"github.com/adrepl/adrepl/ir"
@@ -70,7 +71,7 @@ func TestErrorsAreThoseOfTheInterpreter(t *testing.T) {
 			b.Assert(ir.BoolConst(false), "{} {} {} {} {}", "", n, ir.FloatConst(ir.F32, 0.5), ir.BoolConst(true), ir.IntConst(ir.I32, -2), n)
 		},
 		"100 and 3":              func(b *ir.Builder, n *ir.Value) { b.Emit(ir.OpSameShape, values{zeros(b, n), zeros(b, ir.Index(3))}) },
-		"more than 100000 calls": func(b *ir.Builder, _ *ir.Value) { b.Call(tree(1, 20), ir.Index(interp.MaxDepth)) },
+		"more than 100000 calls": func(b *ir.Builder, _ *ir.Value) { b.Call(tree(1, 20), ir.Index(engine.MaxDepth)) },
 		"used up the stack":      func(b *ir.Builder, _ *ir.Value) { b.Call(tree(1, 400), ir.Index(-1)) },
 	} {
 		f := build(func(b *ir.Builder, p values) values { fail(b, p[0]); return nil }, i64)
@@ -81,8 +82,8 @@ func TestErrorsAreThoseOfTheInterpreter(t *testing.T) {
 }
 
 func TestRecursionReachesTheLimit(t *testing.T) {
-	f := build(func(b *ir.Builder, _ values) values { return b.Call(tree(1, 0), ir.Index(interp.MaxDepth-1)).Results })
-	if got, err := newDuel(t).agree(t, f); err != nil || got[0].Float() != interp.MaxDepth {
+	f := build(func(b *ir.Builder, _ values) values { return b.Call(tree(1, 0), ir.Index(engine.MaxDepth-1)).Results })
+	if got, err := newDuel(t).agree(t, f); err != nil || got[0].Float() != engine.MaxDepth {
 		t.Errorf("got %v, %v", got, err)
 	}
 }
@@ -279,7 +280,7 @@ func TestHugeRecursiveFunction(t *testing.T) {
 	var e Engine
 	defer e.Close()
 	got, err := e.Run(t.Context(), build(func(b *ir.Builder, _ values) values {
-		return b.Call(f, ir.Index(interp.MaxDepth-1), zeros(b, ir.Index(steps+1))).Results
+		return b.Call(f, ir.Index(engine.MaxDepth-1), zeros(b, ir.Index(steps+1))).Results
 	}), nil, interp.Env{})
 	if err != nil || got.Values[0].At(steps).Float() != steps+1 {
 		t.Fatalf("got %v, %v", got, err)

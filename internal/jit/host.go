@@ -3,10 +3,10 @@ package jit
 import (
 	"math"
 
+	"github.com/adrepl/adrepl/internal/engine"
 	"github.com/adrepl/adrepl/internal/heap"
 	"github.com/adrepl/adrepl/internal/jit/emit"
 	"github.com/adrepl/adrepl/internal/maths"
-	"github.com/adrepl/adrepl/interp"
 	"github.com/adrepl/adrepl/ir"
 )
 
@@ -20,7 +20,7 @@ const (
 
 // A host answers the requests of one run.
 type host struct {
-	*interp.State
+	*engine.State
 	sites []*ir.Instr
 
 	passed   []uint64 // the words of the request under way
@@ -72,11 +72,11 @@ func (h *host) ask(request emit.Request, site int, last []uint64) uint64 {
 	case emit.Reserve:
 		h.Heap.Reserve(array, int64(words[1]))
 	case emit.BadIndex:
-		interp.Abort(interp.IndexError(in, int64(words[0]), int64(words[1])))
+		engine.Abort(engine.IndexError(in, int64(words[0]), int64(words[1])))
 	case emit.BadDivisor:
-		interp.Abort(interp.DivisionError(in))
+		engine.Abort(engine.DivisionError(in))
 	case emit.TooDeep:
-		interp.Abort(interp.DepthError(in))
+		engine.Abort(engine.DepthError(in))
 	}
 	return 0
 }

@@ -3,9 +3,9 @@ package emit
 import (
 	"slices"
 
+	"github.com/adrepl/adrepl/internal/engine"
 	"github.com/adrepl/adrepl/internal/jit/wasm"
 	"github.com/adrepl/adrepl/internal/own"
-	"github.com/adrepl/adrepl/interp"
 	"github.com/adrepl/adrepl/ir"
 )
 
@@ -87,7 +87,7 @@ func (e *function) checkDepth(call *ir.Instr) {
 	if e.checked.depth {
 		return
 	}
-	e.guard(e.depth.Below(wasm.Int32(interp.MaxDepth)), func() { e.ask(TooDeep, e.site(call)) })
+	e.guard(e.depth.Below(wasm.Int32(engine.MaxDepth)), func() { e.ask(TooDeep, e.site(call)) })
 	if e.checked.depth = true; e.plan.Recursive && e.m.Recursion == nil {
 		e.m.Recursion = call
 	}

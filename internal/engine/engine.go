@@ -1,7 +1,7 @@
-// Package interp runs finished IR. It holds the register interpreter, which
-// starts at once and can be traced, and all that the JIT has in common with it:
-// the [Engine] interface, the [State] of a run, and the errors.
-package interp
+// Package engine is what the interpreter and the JIT have in common: the [Engine]
+// interface, the [State] of a run, and the errors. It also has the [Probe], by which
+// the views watch the interpreter.
+package engine
 
 import (
 	"context"

@@ -1,8 +1,9 @@
-package interp
+package engine
 
 import (
 	"context"
 	"errors"
+	"fmt"
 	"time"
 
 	"github.com/adrepl/adrepl/internal/heap"
@@ -74,7 +75,7 @@ func (s *State) Execute(f *ir.Func, owned []bool, args []ir.Data, call func([]ui
 		err = s.explain(f, err)
 	}()
 	s.Heap.Reset(s.env.MaxMemory)
-	s.Heap.Poll = s.work
+	s.Heap.Poll = s.Work
 	s.Poll()
 	words := make([]uint64, len(args))
 	for i, arg := range args {
@@ -178,7 +179,8 @@ func (s *State) Poll() {
 	s.nextProgress = time.Now().Add(progressInterval)
 }
 
-func (s *State) work() {
+// Work notes that a stretch of work has been done, and polls.
+func (s *State) Work() {
 	if s.Busy != nil {
 		s.Busy()
 	}
@@ -202,6 +204,9 @@ func (s *State) Global(g *ir.Global) uint64 {
 	}
 	word, ok := s.loaded[g]
 	if !ok {
+		if s.env.Global == nil {
+			Abort(fmt.Errorf("the run reads the global %s, but Env.Global is nil", g.Name))
+		}
 		word = s.Heap.Import(s.env.Global(g))
 		s.loaded[g] = word
 	}
@@ -225,6 +230,9 @@ func (s *State) SetGlobal(g *ir.Global, word uint64) {
 // Host carries out an OpHost. It borrows the arguments; the results are the caller's.
 func (s *State) Host(in *ir.Instr, args []uint64) []uint64 {
 	s.At = in
+	if s.env.Host == nil {
+		Abort(fmt.Errorf("the run calls %s, but Env.Host is nil", in.Host.Name))
+	}
 	data := make([]ir.Data, len(in.Args))
 	for i, arg := range in.Args {
 		data[i] = s.Heap.Export(args[i], arg.Type)
@@ -286,7 +294,7 @@ func (s *State) Do(in *ir.Instr, args []uint64) uint64 {
 			Abort(AssertError(in, args[1:]))
 		}
 	default:
-		panic("interp: " + in.Op.String() + " is the engine's to carry out")
+		panic("engine: " + in.Op.String() + " is the engine's to carry out")
 	}
 	return 0
 }
