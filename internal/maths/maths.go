@@ -32,15 +32,15 @@ func Binary(m ir.Math) func(x, y float64) float64 { return binary[m] }
 // Rem is the float remainder x % y, which is exact and has the sign of x.
 func Rem(x, y float64) float64 { return math.Mod(x, y) }
 
-var unary = [ir.MathCount]func(float64) float64{
+var unary = [...]func(float64) float64{
 	ir.Sin: sin, ir.Cos: cos, ir.Tan: tan, ir.Asin: asin, ir.Acos: acos, ir.Atan: atan,
 	ir.Sinh: sinh, ir.Cosh: cosh, ir.Tanh: tanhFormula, ir.Asinh: asinh, ir.Acosh: acosh, ir.Atanh: atanh,
 	ir.Exp: expFormula, ir.Expm1: expm1, ir.Log: log, ir.Log2: log2, ir.Log10: log10, ir.Log1p: log1p,
-	ir.Sqrt: math.Sqrt, ir.Cbrt: cbrt, ir.Erf: erf, ir.Lgamma: lgamma,
+	ir.Sqrt: math.Sqrt, ir.Cbrt: cbrt, ir.Erf: erf, ir.Lgamma: lgamma, ir.Erfc: erfc, ir.Gamma: gamma,
 	ir.Abs: math.Abs, ir.Floor: math.Floor, ir.Ceil: math.Ceil, ir.Round: math.Round,
 }
 
-var binary = [ir.MathCount]func(x, y float64) float64{
+var binary = [...]func(x, y float64) float64{
 	ir.Atan2: atan2, ir.Pow: pow, ir.Hypot: hypot, ir.Polygamma: polygamma,
 	ir.Min: func(x, y float64) float64 { return min(x, y) },
 	ir.Max: func(x, y float64) float64 { return max(x, y) },

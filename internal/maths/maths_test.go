@@ -159,6 +159,7 @@ func TestEdgesFollowTheStandard(t *testing.T) {
 		ir.Sinh: math.Sinh, ir.Cosh: math.Cosh, ir.Tanh: math.Tanh, ir.Asinh: math.Asinh, ir.Acosh: math.Acosh,
 		ir.Atanh: math.Atanh, ir.Exp: math.Exp, ir.Expm1: math.Expm1, ir.Log: math.Log, ir.Log2: math.Log2,
 		ir.Log10: math.Log10, ir.Log1p: math.Log1p, ir.Cbrt: math.Cbrt, ir.Erf: math.Erf, ir.Lgamma: lgammaOfGo,
+		ir.Erfc: math.Erfc, ir.Gamma: math.Gamma,
 	}
 	binaries := map[ir.Math]func(x, y float64) float64{ir.Pow: math.Pow, ir.Atan2: math.Atan2, ir.Hypot: math.Hypot}
 	for _, x := range edges {
@@ -225,7 +226,7 @@ func TestPolygamma(t *testing.T) {
 func TestBitsAreTheSameEverywhere(t *testing.T) {
 	xs := samples(-largest, largest, 20000)
 	var checksum uint64
-	for m := range ir.MathCount {
+	for m := range ir.Maths() {
 		for i, x := range xs[3:] {
 			y := xs[i]
 			if m == ir.Polygamma {
@@ -236,7 +237,7 @@ func TestBitsAreTheSameEverywhere(t *testing.T) {
 			}
 		}
 	}
-	if want := uint64(0x4529271b541ed974); checksum != want {
+	if want := uint64(0x7225391bac9e0590); checksum != want {
 		t.Errorf("checksum %#x, want %#x", checksum, want)
 	}
 }

@@ -97,7 +97,7 @@ var (
 	positive = Range{SmallestNormal, math.MaxFloat64}
 )
 
-var catalogue = [ir.MathCount]struct {
+var catalogue = map[ir.Math]struct {
 	result func(x, y *Node) *Node
 	domain []Range
 }{
