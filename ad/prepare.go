@@ -23,9 +23,14 @@ func prepare(ctx context.Context, root *ir.Func) (*ir.Func, error) {
 		})
 		f.Body.ReplaceUses(inlined.of)
 		for v, name := range ir.Names(f) {
-			if !v.IsTape() {
-				v.Name = name
+			if v.IsTape() {
+				continue
 			}
+			if v.Origin == nil {
+				written := *v // the views tell the user's own names from those made up here
+				v.Origin = &written
+			}
+			v.Name = name
 		}
 		return nil
 	})
