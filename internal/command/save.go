@@ -197,7 +197,11 @@ func (c *call) functionSource(d lang.Definition) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	for _, attr := range slices.Backward(stmt.(*syntax.Func).Attrs) {
+	fn, isSource := stmt.(*syntax.Func)
+	if !isSource { // an :import
+		return text, nil
+	}
+	for _, attr := range slices.Backward(fn.Attrs) {
 		target, isRule := attr.Arg.(*syntax.Name)
 		isThis := func(r lang.Rule) bool { return r.Span == d.Span && r.Attribute == attr.Name }
 		switch {
