@@ -75,6 +75,17 @@ const (
 	OpJVP  // results, their tangents = arguments, tangents
 	OpVJP  // results, adjoints = arguments, seeds of the results
 
+	// OpJet is Taylor mode: results, their series = arguments, order, series. The series of
+	// a float is an [f64] of its coefficients from the first on, and that of an array is an
+	// array of series. Any of these arrays may stop short, and what is left out is zero.
+	OpJet
+
+	// OpLinks follows which floats reach which: results, their nodes, joins = arguments, nodes.
+	// A node is an f64: 0 for none, negative as the caller likes, or k for the kth pair of
+	// nodes in the [i64] joins. Arrays of nodes may stop short, as series do. Callee must be
+	// linear in each parameter in Wrt, as a derivative is in its tangents and seeds.
+	OpLinks
+
 	// OpLinear is a linear map known only by its transpose: tangents = n primal
 	// operands, tangents, with n = Instr.Primals. Instr.Callee takes those primals and
 	// the results' adjoints, and gives the tangent operands' adjoints. It lasts

@@ -84,6 +84,8 @@ var opTable = [...]opInfo{
 	OpGrad:   {name: "grad", class: derivative, stays: true},
 	OpJVP:    {name: "jvp", class: derivative, stays: true},
 	OpVJP:    {name: "vjp", class: derivative, stays: true},
+	OpJet:    {name: "jet", class: derivative, stays: true},
+	OpLinks:  {name: "links", class: derivative, stays: true},
 	OpLinear: {name: "linear", class: call},
 
 	OpRecall: {name: "recall", class: tapeAccess},
