@@ -37,6 +37,7 @@ func All() []Setting {
 		{"save", []string{"min", "all"}, "recompute what is cheaper than saving, or save all"},
 		{"opt", []string{"on", "off"}, "optimise the final code"},
 		{"digits", []string{"all"}, "significant digits to print: all, or 1 to 17"},
+		{"detail", []string{"brief", "all"}, "fold a view into your own terms, or show every instruction"},
 		{"color", []string{"auto", "always", "never"}, "colour the output"},
 		{"max-memory", []string{"2GiB"}, "memory for arrays and tape together, below 4GiB"},
 	}
