@@ -119,7 +119,7 @@ func (p *printer) expression(in *Instr) {
 	case op == OpCast && n == 1 && len(in.Results) == 1 && in.Results[0] != nil:
 		p.form("$ `as ", args...)
 		p.add(TypeToken, in.Result().Type.String())
-	case op == OpMath && in.Math < MathCount:
+	case op == OpMath && in.Math.isKnown():
 		p.call(in.Math.String(), args)
 	case op.IsLoop() && n >= 2 && len(in.Blocks) == 1 && in.Body() != nil && len(in.Body().Params) == n-1:
 		p.loop(in)
