@@ -21,6 +21,11 @@ type builtin struct {
 	lower       func(l *lowerer, args []value, result *typ) value
 	constant    func(ir.Kind) *ir.Value // in place of check and lower
 
+	// options are the names of the arguments that may be written as `name = …`. A
+	// call that gives any is lowered by lowerWith.
+	options   []string
+	lowerWith func(l *lowerer, args []value, options map[string]value, result *typ) value
+
 	allowed     class // of the numbers that a function of the prelude takes
 	private     bool  // to the prelude
 	qualified   bool  // written only as f64::NAME
@@ -54,11 +59,13 @@ func builtins() map[string]*builtin {
 				all[name] = writtenBuiltin(def)
 			}
 		}
-		for _, b := range slices.Concat(constants(), primitives(), arrayBuiltins(), outputBuiltins(), plotBuiltins(), derivativeBuiltins()) {
+		for _, b := range slices.Concat(constants(), primitives(), arrayBuiltins(), randomBuiltins(), outputBuiltins(), plotBuiltins(), derivativeBuiltins()) {
 			all[b.name] = b
 		}
 		extendMaths(all)
 		extendReductions(all)
+		extendToAxes(all)
+		extendSolvers(all)
 		all["ln"], all["powf"] = all["log"], all["pow"]
 		table.byName = all
 	})
@@ -87,6 +94,11 @@ func (l *lowerer) builtin(b *builtin, args []value, result *typ) value {
 	return b.lower(l, args, result)
 }
 
+func (l *lowerer) hasUsersRules(b *builtin) bool {
+	l.instance.dependOn(topic{name: b.name})
+	return len(l.world.rules[topic{name: b.name}]) > 0
+}
+
 func constants() []*builtin {
 	float := func(name string, x float64) *builtin {
 		return &builtin{name: name, constant: func(k ir.Kind) *ir.Value { return ir.FloatConst(k, x) }}
@@ -108,31 +120,40 @@ func constants() []*builtin {
 	return list
 }
 
-// extendMaths lets pow and powi take what ** takes, and solve a matrix of right-hand sides.
+// extendMaths lets pow and powi take what ** takes, and min and max any number of arguments.
 func extendMaths(all map[string]*builtin) {
-	pow, powi, solve := all["pow"], all["powi"], all["solve"]
-	pow.check = func(c *checker, u *use) *typ {
-		return c.power(operation{op: syntax.Pow, span: u.span, x: u.expr(0), y: u.expr(1)}, u.args[0], u.args[1])
-	}
+	pow, powi := all["pow"], all["powi"]
+	pow.check = checkPow
 	powi.check = func(c *checker, u *use) *typ {
 		c.needInteger(u, 1)
-		return pow.check(c, u)
+		return c.powerCall(u)
 	}
 	pow.lower, pow.elementwise = (*lowerer).power, true
 	powi.lower, powi.elementwise = (*lowerer).power, true
+	all["xor"] = xorBuiltin()
+	extendToMany(all["min"], "minimum")
+	extendToMany(all["max"], "maximum")
+}
 
-	vector, many := *solve, all["solve_many"]
-	solve.check = func(c *checker, u *use) *typ {
-		if u.args[1].rank() == 2 {
-			return many.check(c, u)
+// extendToMany gives more than two numbers to the reduction, which shares a tie equally among them.
+func extendToMany(b *builtin, reduction string) {
+	checkTwo, lowerTwo := b.check, b.lower
+	b.most = anyNumber
+	b.check = func(c *checker, u *use) *typ {
+		t := checkTwo(c, u)
+		for i := range u.args {
+			c.need(u, i, t)
 		}
-		return vector.check(c, u)
+		return t
 	}
-	solve.lower = func(l *lowerer, args []value, t *typ) value {
-		if t.rank() == 2 {
-			return many.lower(l, args, t)
+	b.lower = func(l *lowerer, args []value, t *typ) value {
+		switch last := len(args) - 1; {
+		case last == 1:
+			return lowerTwo(l, args, t)
+		case t.isInt() || l.hasUsersRules(b):
+			return l.builtin(b, []value{l.builtin(b, args[:last], t), args[last]}, t)
 		}
-		return vector.lower(l, args, t)
+		return l.libraryCall(reduction, t.kind, l.arrayOfValues(arrayOf(t), args))
 	}
 }
 
@@ -247,7 +268,7 @@ func outputBuiltins() []*builtin {
 			return arrayOf(arrayOf(scalar(ir.F64)))
 		},
 		lower: func(l *lowerer, args []value, t *typ) value { return l.host("read_csv", ir.Fallible, args, t) },
-	}, random("rand"), random("randn")}
+	}}
 }
 
 // withRemark adds to a message the string that ends the arguments, if one does.
@@ -270,20 +291,6 @@ func (c *checker) needTexts(u *use, first int) {
 		if !u.args[i].is(textForm) {
 			fail(u.at(i), `write it in quotes: "…"`, "%s needs a string literal here, but this is %s", u.name, describe(u.args[i]))
 		}
-	}
-}
-
-func random(name string) *builtin {
-	return &builtin{
-		name: name, least: 2, most: 3,
-		check: func(c *checker, u *use) *typ {
-			c.needInteger(u, 0)
-			return c.grid(u, 1)
-		},
-		lower: func(l *lowerer, args []value, t *typ) value {
-			args = mapped(args, func(v value) value { return leaf(l.convert(v.only(), ir.I64)) })
-			return l.converted(l.host(name, ir.Fallible, args, floatsLike(t)), t.core().kind)
-		},
 	}
 }
 

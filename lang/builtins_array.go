@@ -42,6 +42,8 @@ func arrayBuiltins() []*builtin {
 			return t
 		},
 	}, {
+		name: "reshape", least: 2, most: anyNumber, check: checkReshape, lower: (*lowerer).reshape,
+	}, {
 		name: "zeros_like", least: 1, most: 1,
 		check: func(c *checker, u *use) *typ { return c.data(u, u.args[0]) },
 		lower: func(l *lowerer, args []value, t *typ) value { return value{t, mapped(args[0].leaves, l.zerosLike)} },
@@ -62,7 +64,7 @@ func arrayBuiltins() []*builtin {
 
 func filled(name string, x float64) *builtin {
 	return &builtin{
-		name: name, least: 1, most: 2,
+		name: name, least: 1, most: anyNumber,
 		check: func(c *checker, u *use) *typ { return c.grid(u, 0) },
 		lower: func(l *lowerer, args []value, t *typ) value {
 			v := ir.FloatConst(t.core().kind, x)
@@ -72,6 +74,61 @@ func filled(name string, x float64) *builtin {
 			return leaf(v)
 		},
 	}
+}
+
+func randomBuiltins() []*builtin {
+	// The host takes the seed and the rest as i64, and gives f64 or i64.
+	drawn := func(l *lowerer, name string, args []value, t *typ) value {
+		args = mapped(args, func(v value) value { return l.converted(v, ir.I64) })
+		if t.core().isInt() {
+			return l.host(name, ir.Fallible, args, t)
+		}
+		return l.converted(l.host(name, ir.Fallible, args, floatsLike(t)), t.core().kind)
+	}
+	ofFloats := func(c *checker, u *use) *typ {
+		c.needInteger(u, 0)
+		return c.grid(u, 1)
+	}
+	ofIntegers := func(c *checker, u *use) *typ {
+		for i := range u.args {
+			c.needInteger(u, i)
+		}
+		return arrayOf(scalar(ir.I64))
+	}
+	list := []*builtin{
+		{name: "rand", least: 2, most: anyNumber, check: ofFloats}, {name: "randn", least: 2, most: anyNumber, check: ofFloats},
+		{name: "randint", least: 3, most: 3, check: ofIntegers}, {name: "permutation", least: 2, most: 2, check: ofIntegers},
+	}
+	for _, b := range list {
+		b.lower = func(l *lowerer, args []value, t *typ) value { return drawn(l, b.name, args, t) }
+	}
+	return list
+}
+
+func checkReshape(c *checker, u *use) *typ {
+	t, number := arrayOf(c.elementOf(u, 0)), c.fresh(numbers)
+	c.constrain(guessArrays, func() []*typ {
+		if t.core().isOpen() {
+			return []*typ{t.core()}
+		}
+		c.need(u, 0, nested(number, t.rank()))
+		return nil
+	}, func() bool { return c.narrow(t.core(), floats) })
+	for i := 1; i < len(u.args); i++ {
+		if u.args[i].is(tupleForm) || u.args[i].is(arrayForm) {
+			fail(u.at(i), "write them one by one: reshape(a, m, n)", "reshape takes lengths, but this is %s", u.args[i])
+		}
+		c.needInteger(u, i)
+	}
+	return nested(number, len(u.args)-1)
+}
+
+// nested is t under this many levels of array.
+func nested(t *typ, levels int) *typ {
+	for range levels {
+		t = arrayOf(t)
+	}
+	return t
 }
 
 // grid is an array of floats with a level for each argument from first on.
@@ -100,7 +157,7 @@ func (c *checker) tabulated(u *use, input *typ) *typ {
 
 // extendReductions makes the prelude's functions of a flat array cover any value.
 func extendReductions(all map[string]*builtin) {
-	for _, name := range []string{"sum", "prod", "mean", "minimum", "maximum", "norm", "logsumexp"} {
+	for _, name := range []string{"sum", "prod", "mean", "variance", "minimum", "maximum", "norm", "logsumexp"} {
 		b := all[name]
 		b.reduces = true
 		b.check = func(c *checker, u *use) *typ { return c.numberIn(u, b.allowed, false) }

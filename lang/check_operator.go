@@ -19,8 +19,12 @@ type operation struct {
 
 func (c *checker) unary(x *syntax.Unary) *typ {
 	if x.Op == syntax.Not {
-		c.condition(x.X)
-		return scalar(ir.Bool)
+		t := c.expr(x.X)
+		if t.isNumber() && c.narrow(t, integers) {
+			return t
+		}
+		c.fit(x.X, t, scalar(ir.Bool))
+		return t
 	}
 	if literal, ok := x.X.(*syntax.Int); ok {
 		c.types[literal] = c.intLiteral(literal, -math.MinInt32)
@@ -92,8 +96,13 @@ func (c *checker) comparison(o operation, a, b *typ) *typ {
 	return scalar(ir.Bool)
 }
 
-// arithmetic is the type of + - * / or %.
+// arithmetic is the type of an operator that can also assign, as + does in +=.
 func (c *checker) arithmetic(o operation, a, b *typ) *typ {
+	if o.op == syntax.MatMul {
+		return c.product(o, a, b)
+	} else if o.op.IsBitwise() {
+		return c.bitwise(o, a, b)
+	}
 	if a.isNumber() && b.isNumber() {
 		if !c.unify(a, b) {
 			c.misfit(o, a, b)
@@ -118,7 +127,18 @@ func (c *checker) arithmetic(o operation, a, b *typ) *typ {
 		c.guessOperands(result, a, b)
 		return true
 	})
+	c.preferOneDepth(a, b)
 	return result
+}
+
+// preferOneDepth makes two arrays alike, if nothing says how deep one of them is.
+func (c *checker) preferOneDepth(a, b *typ) {
+	c.constrain(guessLiterals, func() []*typ {
+		if a.core().isOpen() || b.core().isOpen() {
+			return []*typ{a.core(), b.core()}
+		}
+		return nil
+	}, func() bool { return a.is(arrayForm) && b.is(arrayForm) && a.core() != b.core() && c.unify(a, b) })
 }
 
 // constrainOperator lets an operator guess early if it must give an array and has
@@ -141,7 +161,7 @@ func (c *checker) wrongResult(o operation, got, want *typ) {
 }
 
 func (c *checker) guessOperands(result, a, b *typ) {
-	whole := (result.is(arrayForm) || result.isRecord()) && !a.is(arrayForm) && !b.is(arrayForm)
+	whole := result.rank() > max(a.rank(), b.rank()) || result.isRecord()
 	for _, pair := range [][2]*typ{{a, b}, {b, a}} {
 		switch t, other := pair[0], pair[1]; {
 		case !t.core().isOpen():
@@ -159,15 +179,7 @@ func (c *checker) combine(o operation, a, b *typ) (result *typ, awaited []*typ) 
 	if a.core().isRecord() || b.core().isRecord() {
 		return c.combineRecords(o, a, b), nil
 	}
-	if b.is(arrayForm) {
-		result = b
-	}
-	if a.is(arrayForm) {
-		result = a
-	}
-	if a.is(arrayForm) && b.is(arrayForm) && !c.unify(a, b) {
-		c.misfit(o, a, b)
-	}
+	rank := max(a.rank(), b.rank())
 	for _, core := range []*typ{a.core(), b.core()} {
 		if core.isOpen() {
 			awaited = append(awaited, core)
@@ -175,16 +187,15 @@ func (c *checker) combine(o operation, a, b *typ) (result *typ, awaited []*typ) 
 			c.misfit(o, a, b)
 		}
 	}
-	if awaited != nil {
-		return result, awaited
-	}
-	if !c.unify(a.core(), b.core()) {
+	switch {
+	case awaited != nil && rank == 0:
+		return nil, awaited
+	case awaited != nil: // it may yet be deeper
+		return nested(c.fresh(anything), rank), awaited
+	case !c.unify(a.core(), b.core()):
 		c.misfit(o, a, b)
 	}
-	if result == nil {
-		result = a
-	}
-	return result, nil
+	return nested(a.core(), rank), nil
 }
 
 // combineRecords adds like to like, and scales by a float.
@@ -227,14 +238,10 @@ func (c *checker) power(o operation, base, exponent *typ) *typ {
 		if !c.narrow(base.core(), floats) {
 			fail(o.span, castMend(o.x, base, scalar(ir.F64)), "the base of a power must be a float, but this is %s", describe(base))
 		}
-		if !exponent.core().isNumber() || base.rank() > 0 && exponent.rank() > 0 && base.rank() != exponent.rank() {
+		if !exponent.core().isNumber() {
 			c.misfit(o, base, exponent)
 		}
-		t := base
-		for range exponent.rank() - base.rank() {
-			t = arrayOf(t)
-		}
-		if !c.unify(t, result) {
+		if t := nested(base, exponent.rank()-base.rank()); !c.unify(t, result) {
 			c.wrongResult(o, t, result)
 		}
 		c.exponent(o, base, exponent)
@@ -298,8 +305,6 @@ func (c *checker) misfit(o operation, a, b *typ) {
 	switch {
 	case a.find().gradientOf != "" || b.find().gradientOf != "":
 		reason = ": a gradient has a part for each parameter that is not no_diff"
-	case o.op == syntax.Mul && a.rank()*b.rank() == 2:
-		reason = ": unlike matvec, it works element by element"
 	case a.isNumber() && b.isNumber() && (a.isFloat() && b.isInt() || o.assigns):
 		reason = fmt.Sprintf(" without an `as %s`", a)
 	case a.isNumber() && b.isNumber():
@@ -312,7 +317,6 @@ func operatorMend(o operation, a, b *typ) string {
 	if o.x == nil {
 		return ""
 	}
-	x, y := brief(o.x), brief(o.y)
 	for _, side := range []struct {
 		x, other syntax.Expr
 		t, with  *typ
@@ -329,20 +333,12 @@ func operatorMend(o operation, a, b *typ) string {
 		}
 	}
 	switch {
-	case o.op == syntax.Mul && a.rank() == 2 && b.rank() == 1:
-		return fmt.Sprintf("for the product, write matvec(%s, %s)", x, y)
-	case o.op == syntax.Mul && a.rank() == 1 && b.rank() == 2:
-		return fmt.Sprintf("for the product, write matvec(transpose(%s), %s)", y, x)
 	case o.op.IsComparison() && a.rank() != b.rank():
 		return "compare one element at a time, in a loop or with map"
-	case a.rank() > b.rank() && b.rank() > 0:
-		return fmt.Sprintf("nothing is broadcast: write map(%s, |row| row %s %s)", x, o.op, y)
-	case b.rank() > a.rank() && a.rank() > 0:
-		return fmt.Sprintf("nothing is broadcast: write map(%s, |row| %s %s row)", y, x, o.op)
 	case a.core().isRecord() || b.core().isRecord():
 		return "a tuple or struct can be added to or subtracted from one of its type, and multiplied or divided by a float"
 	case a.core().isInt() && b.core().isFloat() && o.assigns:
-		return fmt.Sprintf("make %s a float, or convert: %s as %s", x, operand(o.y), a.core())
+		return fmt.Sprintf("make %s a float, or convert: %s as %s", brief(o.x), operand(o.y), a.core())
 	}
 	if a.core().isFloat() && b.core().isInt() || o.assigns {
 		return castMend(o.y, b, a.core())

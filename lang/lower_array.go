@@ -55,24 +55,22 @@ func (l *lowerer) arrayOfValues(t *typ, elems []value) value {
 	return array
 }
 
-func (l *lowerer) slice(array value, bounds *syntax.Range) value {
-	from, to := ir.Index(0), l.length(array)
-	if bounds.Low != nil {
-		from = l.integer(bounds.Low)
-	}
-	if bounds.High != nil {
-		to = l.integer(bounds.High)
-	}
-	if bounds.High != nil && bounds.Inclusive {
-		to = l.plus(to, ir.Index(1))
-	}
-	return l.helper("slice", array.t, []value{array, leaf(from), leaf(to)}, func(l *lowerer, args []value) value {
-		array, from, to := args[0], args[1].only(), args[2].only()
-		n := l.length(array)
-		ordered := l.b.Binary(ir.OpAnd, l.b.Binary(ir.OpLe, ir.Index(0), from), l.b.Binary(ir.OpLe, from, to))
-		l.b.Assert(l.b.Binary(ir.OpAnd, ordered, l.b.Binary(ir.OpLe, to, n)),
-			"the slice {}..{} is out of range for an array of length {}", "a[i..j] needs 0 ≤ i ≤ j ≤ len(a)", from, to, n)
-		return l.tabulate(l.minus(to, from), array.t.elem(), func(i *ir.Value) value { return l.element(array, l.plus(from, i)) })
+// reshape deals the numbers of an array, in written order, into rows of the given lengths.
+func (l *lowerer) reshape(args []value, t *typ) value {
+	flat := l.numbers(args[0], t.core().kind)
+	given := l.arrayOfValues(arrayOf(scalar(ir.I64)), mapped(args[1:], func(n value) value { return l.converted(n, ir.I64) }))
+	return l.helper("reshape", t, []value{flat, given}, func(l *lowerer, args []value) value {
+		lengths := l.libraryCall("fitted_lengths", ir.I64, args[1], leaf(l.length(args[0])))
+		var deal func(part *typ, start *ir.Value) value
+		deal = func(part *typ, start *ir.Value) value {
+			if part.form != arrayForm {
+				return l.element(args[0], start)
+			}
+			n := l.read(lengths.only(), ir.Index(t.rank()-part.rank()))
+			start = l.b.Binary(ir.OpMul, start, n)
+			return l.tabulate(n, part.elem(), func(i *ir.Value) value { return deal(part.elem(), l.plus(start, i)) })
+		}
+		return deal(t, ir.Index(0))
 	})
 }
 

@@ -15,7 +15,9 @@ var binaryOps = [...]ir.Op{
 }
 
 func (l *lowerer) unary(op syntax.Op, v value) value {
-	if op == syntax.Not {
+	if op == syntax.Not && v.t.isInt() {
+		return leaf(l.b.Binary(ir.OpXor, v.only(), ir.IntConst(v.t.kind, -1)))
+	} else if op == syntax.Not {
 		return leaf(l.not(v.only()))
 	}
 	return value{v.t, mapped(v.leaves, func(x *ir.Value) *ir.Value {
@@ -55,7 +57,12 @@ func (l *lowerer) binary(x *syntax.Binary, t *typ) value {
 }
 
 func (l *lowerer) arithmetic(op syntax.Op, a, b value, t *typ) value {
-	if t.form == scalarForm {
+	switch {
+	case op == syntax.MatMul:
+		return l.product(a, b, t)
+	case op.IsBitwise():
+		return leaf(l.bitwise(op, a.only(), b.only()))
+	case t.form == scalarForm:
 		return value{t, []*ir.Value{l.b.Binary(binaryOps[op], a.only(), b.only())}}
 	}
 	result := value{t, make([]*ir.Value, len(t.leaves()))}
@@ -88,29 +95,34 @@ func (l *lowerer) elementwise(name, symbol string, op scalarOp, operands ...*ir.
 	if !slices.ContainsFunc(operands, (*ir.Value).IsArray) {
 		return op(l, operands)
 	}
-	widest := slices.MaxFunc(operands, func(a, b *ir.Value) int { return a.Type.Rank - b.Type.Rank })
-	result := leafType(ir.Type{Kind: operands[0].Type.Kind, Rank: widest.Type.Rank})
+	result := leafType(ir.Type{Kind: operands[0].Type.Kind, Rank: deepest(operands)})
 	return l.helper(name, result, mapped(operands, leaf), func(l *lowerer, args []value) value {
 		return leaf(l.eachElement(symbol, op, leavesOf(args)))
 	}).only()
 }
 
+func deepest(operands []*ir.Value) int {
+	return slices.Max(mapped(operands, func(v *ir.Value) int { return v.Type.Rank }))
+}
+
 // eachElement emits the loops of an element-wise operation, whose result has the kind of its first operand.
+// An operand of lower depth waits until the others are as shallow, and so meets their last axes.
 func (l *lowerer) eachElement(symbol string, op scalarOp, operands []*ir.Value) *ir.Value {
-	arrays := slices.DeleteFunc(slices.Clone(operands), func(v *ir.Value) bool { return !v.IsArray() })
-	if len(arrays) == 0 {
+	rank := deepest(operands)
+	if rank == 0 {
 		return op(l, operands)
 	}
+	arrays := slices.DeleteFunc(slices.Clone(operands), func(v *ir.Value) bool { return v.Type.Rank < rank })
 	n := l.b.Len(arrays[0])
 	for _, other := range arrays[1:] {
 		m := l.b.Len(other)
 		l.b.Assert(l.b.Binary(ir.OpEq, n, m), fmt.Sprintf("%s needs arrays of one length, but these have lengths {} and {}", symbol),
-			"nothing is broadcast: make the lengths agree, or use a float on one side", n, m)
+			"a matrix takes a row or one number, and a length of 1 does not stretch; for a column, use transpose", n, m)
 	}
-	elem := leafType(ir.Type{Kind: operands[0].Type.Kind, Rank: arrays[0].Type.Rank - 1})
+	elem := leafType(ir.Type{Kind: operands[0].Type.Kind, Rank: rank - 1})
 	return l.tabulate(n, elem, func(i *ir.Value) value {
 		return leaf(l.eachElement(symbol, op, mapped(operands, func(v *ir.Value) *ir.Value {
-			if v.IsArray() {
+			if v.Type.Rank == rank {
 				return l.read(v, i)
 			}
 			return v
@@ -120,6 +132,9 @@ func (l *lowerer) eachElement(symbol string, op scalarOp, operands []*ir.Value) 
 
 // power is x ** y. A whole exponent needs no logarithm, and a small one only multiplies.
 func (l *lowerer) power(args []value, t *typ) value {
+	if t.isInt() {
+		return l.integerPower(args[0], args[1])
+	}
 	x, y := args[0].only(), args[1].only()
 	if y.IsConst() && !y.IsArray() && y.Type.Kind.IsFloat() && y.Float() == math.Trunc(y.Float()) && math.Abs(y.Float()) < 1<<24 {
 		y = ir.IntConst(ir.I64, int64(y.Float()))

@@ -1,6 +1,7 @@
 package lang
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 
@@ -21,38 +22,69 @@ type place struct {
 	whole       bool
 	checked     bool // the path is known to be in range
 	span        ir.Span
+
+	// A slice or a gather is a selection, by these axes, within the place of an array.
+	within *place
+	axes   []value
 }
 
 func (l *lowerer) place(x syntax.Expr) *place {
-	root, steps := rootOf(x)
-	p := &place{span: x.Span(), whole: len(steps) == 0}
-	name, isName := root.(*syntax.Name)
+	var p *place
+	switch x := x.(type) {
+	case *syntax.Index:
+		array, indices := indicesOf(x)
+		p = l.placeToEnter(array)
+		axes := mapped(indices, l.axis)
+		for ; len(axes) > 0 && axes[0].t.form == scalarForm; axes = axes[1:] {
+			p.path, p.t, p.whole = append(p.path, axes[0].only()), p.t.elem(), false
+		}
+		if len(axes) > 0 {
+			p = &place{within: p, axes: axes, t: l.types[x]}
+		}
+	case *syntax.Field:
+		p = l.placeToEnter(x.X)
+		p.enterPart(partIndex(p.t, x))
+	default:
+		p = l.rootPlace(x)
+	}
+	p.span = x.Span()
+	return p
+}
+
+func (l *lowerer) rootPlace(x syntax.Expr) *place {
+	p := &place{whole: true}
+	name, isName := x.(*syntax.Name)
 	switch {
 	case isName && l.variableOf(name) != nil:
 		p.local = l.variableOf(name)
 		p.t = l.get(p.local).t
 	case isName:
-		restore := l.at(name.Span())
+		defer l.at(name.Span())()
 		p.global, p.t = l.defined(name.Name, l.types[name])
-		restore()
 	default:
-		p.root = l.expr(root)
+		p.root = l.expr(x)
 		p.t = p.root.t
 	}
 	p.last = len(p.t.leaves())
-	for _, step := range steps {
-		switch step := step.(type) {
-		case *syntax.Index:
-			p.path, p.t = append(p.path, l.integer(step.Index)), p.t.elem()
-		case *syntax.Field:
-			i, offsets := partIndex(p.t, step), p.t.laidOut().offsets
-			if offsets[i] < offsets[i+1] || len(p.path) == 0 {
-				p.first, p.last = p.first+offsets[i], p.first+offsets[i+1]
-			}
-			p.t = p.t.parts[i]
-		}
+	return p
+}
+
+// placeToEnter is a place that has parts. A selection has none, so it is copied out.
+func (l *lowerer) placeToEnter(x syntax.Expr) *place {
+	p := l.place(x)
+	if p.within != nil {
+		copied := l.load(p)
+		return &place{root: copied, t: copied.t, last: len(copied.leaves), span: p.span}
 	}
 	return p
+}
+
+// enterPart narrows p to a field.
+func (p *place) enterPart(i int) {
+	if offsets := p.t.laidOut().offsets; offsets[i] < offsets[i+1] || len(p.path) == 0 {
+		p.first, p.last = p.first+offsets[i], p.first+offsets[i+1]
+	}
+	p.t, p.whole = p.t.parts[i], false
 }
 
 // roots are the whole leaves in which p lies.
@@ -68,6 +100,9 @@ func (l *lowerer) roots(p *place) []*ir.Value {
 
 func (l *lowerer) load(p *place) value {
 	defer l.at(p.span)()
+	if p.within != nil {
+		return l.selected(l.load(p.within), p.axes, p.t)
+	}
 	leaves := slices.Clone(l.roots(p))
 	if len(p.path) > 0 {
 		for i, array := range leaves {
@@ -81,6 +116,12 @@ func (l *lowerer) load(p *place) value {
 func (l *lowerer) store(p *place, v value) {
 	defer l.at(p.span)()
 	switch {
+	case p.within != nil:
+		l.store(p.within, l.replaced(l.take(p.within), p.axes, p.t, v))
+		return
+	case !p.whole && v.t.rank() < p.t.rank():
+		l.store(p, l.replaced(l.take(p), nil, p.t, v))
+		return
 	case p.whole && p.local != nil:
 		l.set(p.local, v.named(p.local.name))
 		return
@@ -121,6 +162,9 @@ func (l *lowerer) store(p *place, v value) {
 // them if one of the functions that run meanwhile may read it.
 func (l *lowerer) take(p *place, running ...*typ) value {
 	v := l.load(p)
+	if p.within != nil {
+		return v // a copy
+	}
 	letGo := len(p.path) > 0
 	if p.global != nil {
 		letGo = !p.t.holdsFunc() && !slices.Contains(l.world.reach(namesIn(tupleOf(running...))), p.global.name)
@@ -147,14 +191,22 @@ func (l *lowerer) appendTo(target, elem syntax.Expr) {
 func (l *lowerer) requireDisjoint(x *syntax.Call, places []*place) {
 	for i, p := range places {
 		for j, q := range places[:i] {
-			if p == nil || q == nil || !overlaps(placeOf(x.Args[i]), placeOf(x.Args[j]), func(_, _ syntax.Expr) bool { return true }) {
+			if p == nil || q == nil {
 				continue
+			}
+			p, q := cmp.Or(p.within, p), cmp.Or(q.within, q)
+			if p.local != q.local || p.global != q.global || p.last <= q.first || q.last <= p.first {
+				continue
+			}
+			both := fmt.Sprintf("the arguments %s and %s", brief(x.Args[j]), brief(x.Args[i]))
+			if len(p.path) == 0 || len(q.path) == 0 {
+				fail(x.Args[i].Span(), "copy one out before the call, and assign it back afterwards", "%s are parts of one array, and may overlap", both)
 			}
 			apart := l.b.Binary(ir.OpNe, p.path[0], q.path[0])
 			for k := 1; k < min(len(p.path), len(q.path)); k++ {
 				apart = l.b.Binary(ir.OpOr, apart, l.b.Binary(ir.OpNe, p.path[k], q.path[k]))
 			}
-			l.b.Assert(apart, withoutHoles(fmt.Sprintf("the arguments %s and %s overlap", brief(x.Args[j]), brief(x.Args[i]))), "skip the call when the indices are equal")
+			l.b.Assert(apart, withoutHoles(both)+" overlap", "skip the call when the indices are equal")
 		}
 	}
 }

@@ -2,8 +2,9 @@ package lang
 
 import (
 	"context"
-	_ "embed" // for the prelude
+	"embed"
 	"fmt"
+	"io/fs"
 	"strings"
 	"sync"
 
@@ -11,18 +12,17 @@ import (
 	"github.com/adrepl/adrepl/ir"
 )
 
-var (
-	//go:embed prelude/maths.ad
-	mathsText string
-	//go:embed prelude/arrays.ad
-	arraysText string
-	//go:embed prelude/matrices.ad
-	matricesText string
-)
+//go:embed prelude/*.ad
+var preludeFiles embed.FS
 
 var preludeSource = sync.OnceValue(func() *ir.Source {
-	text := strings.ReplaceAll(mathsText+"\n"+arraysText+"\n"+matricesText, "\r\n", "\n")
-	return &ir.Source{Name: "prelude", Text: text, Prelude: true}
+	var text strings.Builder
+	paths, _ := fs.Glob(preludeFiles, "prelude/*.ad")
+	for _, path := range paths {
+		part, _ := preludeFiles.ReadFile(path) // an embedded file is always there
+		text.Write(append(part, '\n'))
+	}
+	return &ir.Source{Name: "prelude", Text: strings.ReplaceAll(text.String(), "\r\n", "\n"), Prelude: true}
 })
 
 // preludeSpan is the place of generated library code, which the user's call replaces.
@@ -190,7 +190,8 @@ func primitives() []*builtin {
 			return leaf(l.b.Value(ir.OpMatMul, t.leaves()[0], leavesOf(args)...))
 		},
 	}}
-	for m := range ir.MathCount {
+	list = append(list, factorisation("eigh", 1, 2), factorisation("qr", 2, 2), factorisation("svd", 2, 1, 2))
+	for m := range ir.Maths() {
 		list = append(list, &builtin{
 			name: fmt.Sprint("__", m), least: m.Arity(), most: m.Arity(), check: first,
 			lower: func(l *lowerer, args []value, t *typ) value {

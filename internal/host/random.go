@@ -40,51 +40,89 @@ func (g generator) normal() float64 {
 	}
 }
 
-// draw makes an array with the given lengths, outermost first.
-func draw(ctx context.Context, next func() float64, lengths []int64) (ir.Data, error) {
-	array := ir.Data{Type: ir.Type{Kind: ir.F64, Rank: len(lengths)}}
+// below is uniform from 0 to n - 1. It passes over the few words that would favour the low numbers.
+func (g generator) below(n uint64) uint64 {
+	for {
+		if word := g.bits.Uint64(); word >= -n%n {
+			return word % n
+		}
+	}
+}
+
+func (c call) generator() generator { return newGenerator(c.Host.Name, c.leaves[0].Bits) }
+
+func (c call) random() ([]ir.Data, error) {
+	next := c.generator().uniform
+	if c.Host.Name == "randn" {
+		next = c.generator().normal
+	}
+	return c.drawn(c.leaves[1:], func() uint64 { return math.Float64bits(next()) })
+}
+
+func (c call) randomIntegers() ([]ir.Data, error) {
+	numbers, bound := c.generator(), int64(c.leaves[2].Bits)
+	if bound <= 0 {
+		return nil, &ir.Error{Message: fmt.Sprintf("randint gives numbers from 0 up to its bound, so that must be positive, not %d", bound)}
+	}
+	return c.drawn(c.leaves[1:2], func() uint64 { return numbers.below(uint64(bound)) })
+}
+
+// permutation is the shuffle of Fisher and Yates: number i trades places with one of the first i + 1.
+func (c call) permutation() ([]ir.Data, error) {
+	numbers, count := c.generator(), uint64(0)
+	results, err := c.drawn(c.leaves[1:], func() uint64 {
+		count++
+		return numbers.below(count)
+	})
+	if err != nil {
+		return nil, err
+	}
+	words := results[0].Words
+	for i, other := range words {
+		words[i] = words[other]
+		words[other] = uint64(i)
+	}
+	return results, nil
+}
+
+// drawn is the call's one result: an array with the given lengths, outermost first.
+func (c call) drawn(given []ir.Data, next func() uint64) ([]ir.Data, error) {
+	const wordBytes, rowBytes = 8, 128 // a row is an ir.Data here, and an array in the engine
+	var lengths []int64
+	size, count := 0.0, 1.0
+	for _, length := range given {
+		n := int64(length.Bits)
+		if n < 0 {
+			return nil, &ir.Error{Message: fmt.Sprintf("%s cannot make an array of length %d", c.Host.Name, n)}
+		}
+		lengths = append(lengths, n)
+		size, count = size+rowBytes*count, count*float64(n)
+	}
+	if limit := c.Settings.MaxMemory(); !(size+wordBytes*count <= float64(limit)) {
+		return nil, interp.MemoryError(c.Span, limit)
+	}
+	array, err := draw(c.Context, c.Result().Type, lengths, next)
+	return []ir.Data{array}, err
+}
+
+func draw(ctx context.Context, t ir.Type, lengths []int64, next func() uint64) (ir.Data, error) {
+	array := ir.Data{Type: t}
 	if len(lengths) == 1 {
 		array.Words = make([]uint64, lengths[0])
 		for i := range array.Words {
 			if i%4096 == 0 && ctx.Err() != nil {
 				break
 			}
-			array.Words[i] = math.Float64bits(next())
+			array.Words[i] = next()
 		}
 		return array, ctx.Err()
 	}
 	for range lengths[0] {
-		row, err := draw(ctx, next, lengths[1:])
+		row, err := draw(ctx, t.At(1), lengths[1:], next)
 		if err != nil {
 			return array, err
 		}
 		array.Rows = append(array.Rows, row)
 	}
-	return array, nil
-}
-
-func (c call) random() ([]ir.Data, error) {
-	const wordBytes, rowBytes = 8, 128 // a row is an ir.Data here, and an array in the engine
-	var lengths []int64
-	for _, arg := range c.leaves[1:] {
-		n := int64(arg.Bits)
-		if n < 0 {
-			return nil, &ir.Error{Message: fmt.Sprintf("%s cannot make an array of length %d", c.Host.Name, n)}
-		}
-		lengths = append(lengths, n)
-	}
-	size := wordBytes * float64(lengths[len(lengths)-1])
-	if len(lengths) > 1 {
-		size = (size + rowBytes) * float64(lengths[0])
-	}
-	if limit := c.Settings.MaxMemory(); size > float64(limit) {
-		return nil, interp.MemoryError(c.Span, limit)
-	}
-	numbers := newGenerator(c.Host.Name, c.leaves[0].Bits)
-	next := numbers.uniform
-	if c.Host.Name == "randn" {
-		next = numbers.normal
-	}
-	array, err := draw(c.Context, next, lengths)
-	return []ir.Data{array}, err
+	return array, ctx.Err()
 }
