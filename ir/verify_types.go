@@ -87,7 +87,7 @@ func scalarOpFits(in *Instr, args []Type, result Type) bool {
 	case OpCast:
 		return len(args) == 1 && isScalar(x) && isScalar(result)
 	case OpMath:
-		return in.Math < MathCount && len(args) == in.Math.Arity() && allAre(args, result) && number && x.HasFloats()
+		return in.Math.isKnown() && len(args) == in.Math.Arity() && allAre(args, result) && number && x.HasFloats()
 	case OpSelect:
 		return are(args, boolean, result, result) && isScalar(result)
 	}
