@@ -3,6 +3,7 @@ package kernel
 import (
 	"unicode/utf8"
 
+	"github.com/adrepl/adrepl/internal/cells"
 	"github.com/adrepl/adrepl/session"
 )
 
@@ -57,9 +58,9 @@ func (k *kernel) complete(q codeRequest) completeReply {
 func (k *kernel) inspect(q codeRequest) inspectReply {
 	help, found := k.session.Inspect(q.Code, q.offset())
 	if !found {
-		return inspectReply{succeeded(), displayData{Data: bundle{}}, false}
+		return inspectReply{succeeded(), displayData{Data: cells.Bundle{}}, false}
 	}
-	return inspectReply{succeeded(), displayData{Data: bundleOf(help)}, true}
+	return inspectReply{succeeded(), displayData{Data: cells.BundleOf(help)}, true}
 }
 
 // isComplete calls wrong code complete, so that the console runs it and shows the error.

@@ -2,13 +2,12 @@ package kernel
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"maps"
 	"slices"
-	"strings"
 	"time"
 
+	"github.com/adrepl/adrepl/internal/cells"
 	"github.com/adrepl/adrepl/session"
 )
 
@@ -34,9 +33,9 @@ func (k *kernel) execute(ctx context.Context, r *request) {
 		}
 	}
 	publish("execute_input", executeInput{q.Code, k.count})
-	out := newCellOutput(publish, k.count)
-	result, fault, quit := k.evaluate(ctx, input, out.add)
-	out.finish()
+	out := cells.NewOutput(publish, k.count)
+	result, fault, quit := cells.Evaluate(ctx, k.session, input, out.Add)
+	out.Finish()
 	if stored {
 		k.history.add(cell{k.count, q.Code, result.Text})
 	}
@@ -55,52 +54,12 @@ func (k *kernel) execute(ctx context.Context, r *request) {
 		reply.Payload = append(reply.Payload, payload{Source: "ask_exit"})
 	}
 	for _, name := range slices.Sorted(maps.Keys(q.UserExpressions)) {
-		value, fault, _ := k.evaluate(ctx, session.Input{Text: q.UserExpressions[name], Aside: true}, func(session.Output) {})
+		value, fault, _ := cells.Evaluate(ctx, k.session, session.Input{Text: q.UserExpressions[name], Aside: true}, func(session.Output) {})
 		if fault != nil {
 			reply.UserExpressions[name] = expression{outcome: failed(fault)}
 		} else {
-			reply.UserExpressions[name] = expression{succeeded(), &displayData{Data: bundleOf(value)}}
+			reply.UserExpressions[name] = expression{succeeded(), &displayData{Data: cells.BundleOf(value)}}
 		}
 	}
 	k.reply(r, reply)
-}
-
-// evaluate runs an input, and shows each output but the error, which Jupyter wants once and last.
-func (k *kernel) evaluate(ctx context.Context, input session.Input, show func(session.Output)) (result session.Output, fault *failure, quit bool) {
-	var traceback []string
-	err := k.session.Eval(ctx, input, func(out session.Output) {
-		if out.Kind == session.Error {
-			traceback = append(traceback, strings.Split(out.String(), "\n")...)
-			return
-		}
-		if out.Kind == session.Result {
-			result = out
-		}
-		show(out)
-	})
-	if err == nil || errors.Is(err, session.ErrQuit) {
-		return result, nil, err != nil
-	}
-	fault = &failure{"Error", err.Error(), traceback}
-	if errors.Is(err, context.Canceled) {
-		fault.Name, fault.Value = "Interrupted", "interrupted"
-	}
-	if traceback == nil {
-		fault.Traceback = []string{fault.Value}
-	}
-	return result, fault, false
-}
-
-// bundleOf has the text of an output and its best rich form. Jupyter would show only one, and store them all.
-func bundleOf(out session.Output) bundle {
-	b := bundle{"text/plain": out.String()}
-	switch {
-	case out.LaTeX != "":
-		b["text/latex"] = out.LaTeX
-	case out.HTML != "":
-		b["text/html"] = out.HTML
-	case out.SVG != "":
-		b["image/svg+xml"] = out.SVG
-	}
-	return b
 }

@@ -308,7 +308,7 @@ func (k *kernel) reply(r *request, content any) {
 // refuse answers with an error, so that the client is not left waiting.
 func (k *kernel) refuse(r *request, reason string) {
 	k.log.Printf("refused %.40q: %s", r.kind, reason)
-	k.reply(r, failed(&failure{"Error", reason, []string{reason}}))
+	k.reply(r, failed(&failure{Name: "Error", Value: reason, Traceback: []string{reason}}))
 }
 
 // read decodes the content of r into a struct of protocol.go, or refuses r.

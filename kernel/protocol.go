@@ -1,13 +1,17 @@
 package kernel
 
+import "github.com/adrepl/adrepl/internal/cells"
+
 // The contents of the messages of Jupyter's protocol. Clients reject null for a
 // list or a dictionary, so no slice or map here may be sent nil.
 
 // empty goes out as {}.
 type empty struct{}
 
-// A bundle has the forms of one output, by MIME type.
-type bundle map[string]string
+type (
+	failure     = cells.Failure
+	displayData = cells.DisplayData
+)
 
 // An outcome starts each reply.
 type outcome struct {
@@ -18,12 +22,6 @@ type outcome struct {
 func succeeded() outcome { return outcome{Status: "ok"} }
 
 func failed(f *failure) outcome { return outcome{"error", f} }
-
-type failure struct {
-	Name      string   `json:"ename"`
-	Value     string   `json:"evalue"`
-	Traceback []string `json:"traceback"` // all that JupyterLab shows
-}
 
 type status struct {
 	State string `json:"execution_state"`
@@ -81,30 +79,6 @@ type expression struct {
 type executeInput struct {
 	Code  string `json:"code"`
 	Count int    `json:"execution_count"`
-}
-
-type stream struct {
-	Name string `json:"name"`
-	Text string `json:"text"`
-}
-
-type displayData struct {
-	Data      bundle    `json:"data"`
-	Metadata  empty     `json:"metadata"`
-	Transient transient `json:"transient,omitzero"`
-}
-
-type transient struct {
-	DisplayID string `json:"display_id"`
-}
-
-type executeResult struct {
-	displayData
-	Count int `json:"execution_count"`
-}
-
-type clearOutput struct {
-	Wait bool `json:"wait"`
 }
 
 // A codeRequest asks to complete or inspect code, or whether it is complete.

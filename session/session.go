@@ -8,6 +8,7 @@ import (
 
 	"github.com/adrepl/adrepl/internal/command"
 	"github.com/adrepl/adrepl/internal/files"
+	"github.com/adrepl/adrepl/internal/preempt"
 	"github.com/adrepl/adrepl/internal/settings"
 	"github.com/adrepl/adrepl/internal/syntax"
 	"github.com/adrepl/adrepl/ir"
@@ -67,6 +68,7 @@ func (s *Session) Eval(ctx context.Context, input Input, emit func(Output)) erro
 
 	ctx, stop := context.WithCancelCause(ctx)
 	defer stop(nil)
+	ctx = preempt.AtPolls(ctx)
 	watch := &watchdog{stop: stop}
 	watch.resume()
 	defer watch.pause()
