@@ -41,6 +41,11 @@ var builtins = map[string]func(call) ([]ir.Data, error){
 	"assert_close": func(c call) ([]ir.Data, error) { return nil, assertClose(c.args) },
 	"rand":         call.random,
 	"randn":        call.random,
+	"randint":      call.randomIntegers,
+	"permutation":  call.permutation,
+	"eigh":         call.factorise,
+	"qr":           call.factorise,
+	"svd":          call.factorise,
 	"read_csv":     call.readTable,
 }
 
