@@ -43,6 +43,7 @@ const (
 	OpGet       // v = a, path
 	OpSet       // b = a, path, v; see Instr.Fresh
 	OpAppend    // b = a, v
+	OpDropLast  // b = a: without its last element, which it must have
 	OpSameShape // = a, b; fails with Instr.Text and the two lengths if they differ at any level
 	OpMatMul    // c = a, b, m, k, n: an m×k by a k×n matrix (after Instr.Flip); sparse if a or b is; never fails
 

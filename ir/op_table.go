@@ -63,6 +63,7 @@ var opTable = [...]opInfo{
 	OpGet:       {name: "get", class: arrayData},
 	OpSet:       {name: "set", class: arrayData},
 	OpAppend:    {name: "append", class: arrayData},
+	OpDropLast:  {name: "drop_last", class: arrayData},
 	OpSameShape: {name: "same_shape", class: arrayData, stays: true},
 	OpMatMul:    {name: "matmul", class: arrayData},
 	OpPeek:      {name: "peek", class: arrayData},
