@@ -4,22 +4,30 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"strings"
 )
 
 // Verify checks f and all that it reaches: the links between blocks, instructions
 // and values, the type of every operation, that every use is in scope, and that
-// on every path the pops of a tape mirror its pushes. An error is a bug in the
-// pass that made f.
+// on every path the pops of a tape mirror its pushes. Its error is an [*Error]
+// that names the instruction, and means that the pass which made f has a bug.
 func Verify(f *Func) error {
 	components := Components(nil, f)
+	if err := verifyFuncs(components); err != nil {
+		return err
+	}
+	return newTapeChecker(func(push, pop *Instr) bool { return push.Slot == pop.Slot }).check(components)
+}
+
+func verifyFuncs(components []Component) error {
 	for _, component := range components {
-		for _, member := range component.Funcs {
-			if err := verifyFunc(member); err != nil {
-				return fmt.Errorf("invalid IR in %s: %w", member.Name, err)
+		for _, f := range component.Funcs {
+			if err := verifyFunc(f); err != nil {
+				return inFunc(f, err)
 			}
 		}
 	}
-	return verifyTapes(components)
+	return nil
 }
 
 func verifyFunc(f *Func) error {
@@ -31,6 +39,25 @@ func verifyFunc(f *Func) error {
 		return err
 	}
 	return sameTypes("it returns", f.Body.Yield, f.Results)
+}
+
+// inFunc says in which function a fault lies.
+func inFunc(f *Func, err error) *Error {
+	fault := asError(err)
+	return &Error{Span: fault.Span.Or(f.Span), Message: "in " + f.Name + ", " + fault.Message, Help: fault.Help}
+}
+
+// atInstr says at which instruction a fault lies.
+func atInstr(in *Instr, err error) *Error {
+	fault := asError(err)
+	return &Error{Span: in.Span, Message: describeInstr(in) + ": " + fault.Message, Help: fault.Help}
+}
+
+func asError(err error) *Error {
+	if fault, ok := errors.AsType[*Error](err); ok {
+		return fault
+	}
+	return &Error{Message: err.Error()}
 }
 
 type scopeChecker struct {
@@ -58,7 +85,7 @@ func (s *scopeChecker) block(b *Block) error {
 	}
 	for _, v := range b.Yield {
 		if v.Type.Kind == Tape {
-			return errors.New("a tape is yielded")
+			return &Error{Message: "a block yields the tape " + describeValue(v), Help: "inner blocks use a tape by its name, and a callee takes it as a parameter"}
 		}
 	}
 	s.end(b.Params)
@@ -70,7 +97,7 @@ func (s *scopeChecker) block(b *Block) error {
 }
 
 func (s *scopeChecker) instr(b *Block, in *Instr) error {
-	fail := func(err error) error { return fmt.Errorf("%s: %w", describeInstr(in), err) }
+	fail := func(err error) error { return atInstr(in, err) }
 	if in.Parent != b {
 		return fail(errors.New("its parent is not the block that holds it"))
 	}
@@ -135,9 +162,24 @@ func (s *scopeChecker) use(values []*Value) error {
 
 func sameTypes(what string, values []*Value, want []Type) error {
 	if got := TypesOf(values); !slices.Equal(got, want) {
-		return fmt.Errorf("%s %v, not %v", what, got, want)
+		return fmt.Errorf("%s %s where %s is needed", what, typeList(got), typeList(want))
 	}
 	return nil
+}
+
+func typeList(types []Type) string {
+	if len(types) == 0 {
+		return "nothing"
+	}
+	return "(" + joined(types, Type.String) + ")"
+}
+
+func joined[T any](list []T, text func(T) string) string {
+	texts := make([]string, len(list))
+	for i, item := range list {
+		texts[i] = text(item)
+	}
+	return strings.Join(texts, ", ")
 }
 
 func describeValue(v *Value) string {
@@ -152,19 +194,36 @@ func describeValue(v *Value) string {
 	return "an unnamed value"
 }
 
+// opName is the operation of in, or its primitive.
+func opName(in *Instr) string {
+	if in.Op == OpMath && in.Math.isKnown() {
+		return in.Math.String()
+	}
+	return in.Op.String()
+}
+
+// describeInstr is enough of an instruction to know it by: `y = call f`, `push #1 k`.
 func describeInstr(in *Instr) string {
-	text := in.Op.String()
+	text := opName(in)
 	if len(in.Results) > 0 && in.Results[0] != nil && in.Results[0].Name != "" {
 		text = in.Results[0].Name + " = " + text
 	}
 	if in.Callee != nil {
 		text += " " + in.Callee.Name
 	}
-	if in.Slot != nil {
+	if in.Slot != nil && in.Slot.Number != 0 {
 		text += fmt.Sprintf(" #%d", in.Slot.Number)
 	}
-	if in.Span.Source != nil {
-		text += " at " + in.Span.String()
+	if in.Op == OpPush && len(in.Args) == 2 && in.Last() != nil && in.Last().Name != "" {
+		text += " " + in.Last().Name
 	}
-	return text
+	return "`" + text + "`"
+}
+
+// locateInstr is describeInstr for an instruction that the error does not point at.
+func locateInstr(in *Instr) string {
+	if line := in.Span.Line(); line > 0 {
+		return fmt.Sprintf("%s on line %d", describeInstr(in), line)
+	}
+	return describeInstr(in)
 }

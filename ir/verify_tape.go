@@ -23,6 +23,8 @@ type tapePair struct {
 }
 
 type tapeChecker struct {
+	// shareSlot is asked of each push and the pop that takes its value.
+	shareSlot func(push, pop *Instr) bool
 	unmatched map[*Value][]tapeStep // what a function does to a tape parameter
 	pairs     []tapePair
 	mirrored  map[[2]*Value]bool // pairs of parameters, assumed while they are being compared
@@ -30,43 +32,63 @@ type tapeChecker struct {
 	err       error
 }
 
-func verifyTapes(components []Component) error {
-	c := &tapeChecker{unmatched: map[*Value][]tapeStep{}, mirrored: map[[2]*Value]bool{}}
+func newTapeChecker(shareSlot func(push, pop *Instr) bool) *tapeChecker {
+	return &tapeChecker{shareSlot: shareSlot, unmatched: map[*Value][]tapeStep{}, mirrored: map[[2]*Value]bool{}}
+}
+
+func (c *tapeChecker) check(components []Component) error {
 	for _, component := range components {
-		// A recursive call is a step only once its callee is known to touch the tape.
-		for checked, again := len(c.pairs), true; again; {
-			c.pairs, c.err, again = c.pairs[:checked], nil, false
-			for _, f := range component.Funcs {
-				again = c.summarise(f) && component.Recursive || again
-			}
-		}
-		if c.err != nil {
+		if c.settle(component); c.err != nil {
 			return c.err
 		}
 	}
 	for _, pair := range c.pairs {
 		if err := c.mirror(pair.push, pair.pull); err != nil {
-			return fmt.Errorf("invalid IR in %s: %w", pair.in.Name, err)
+			return inFunc(pair.in, err)
 		}
 	}
 	return nil
 }
 
-// summarise reports whether f turned out to touch one more of its tapes.
-func (c *tapeChecker) summarise(f *Func) (news bool) {
-	c.f = f
-	for _, t := range c.block(f.Body) {
-		if len(t.steps) > 0 {
-			news = news || len(c.unmatched[t.tape]) == 0
-			c.unmatched[t.tape] = t.steps
+// settle summarises functions that call each other. A recursive call is a step
+// only once its callee is known to touch the tape, so that takes rounds.
+func (c *tapeChecker) settle(component Component) {
+	checked, rounds := len(c.pairs), 2
+	for _, f := range component.Funcs {
+		rounds += len(f.Params())
+	}
+	for range rounds {
+		c.pairs, c.err = c.pairs[:checked], nil
+		changed := false
+		for _, f := range component.Funcs {
+			changed = c.summarise(f) || changed
+		}
+		if !changed || !component.Recursive {
+			return
 		}
 	}
-	return news
+	c.err = inFunc(c.f, &Error{Message: "the recursion both pushes and pops a tape that it was given", Help: oneWay})
 }
 
-func (c *tapeChecker) fail(in *Instr, problem string) {
+// summarise reports whether it has changed its mind on which way f moves a tape.
+func (c *tapeChecker) summarise(f *Func) (changed bool) {
+	c.f = f
+	found := map[*Value][]tapeStep{}
+	for _, t := range c.block(f.Body) {
+		found[t.tape] = t.steps
+	}
+	for _, param := range f.Params() {
+		if old, now := c.unmatched[param], found[param]; len(old)+len(now) > 0 {
+			changed = changed || len(old) == 0 || len(now) == 0 || old[0].grows != now[0].grows
+			c.unmatched[param] = now
+		}
+	}
+	return changed
+}
+
+func (c *tapeChecker) fail(err *Error) {
 	if c.err == nil {
-		c.err = fmt.Errorf("invalid IR in %s: %s %s", c.f.Name, describeInstr(in), problem)
+		c.err = inFunc(c.f, err)
 	}
 }
 
@@ -104,10 +126,8 @@ func (c *tapeChecker) block(b *Block) []*tapeTrace {
 	}
 	return slices.DeleteFunc(traces, func(t *tapeTrace) bool {
 		local := t.tape.Def != nil && t.tape.Def.Parent == b
-		if local && len(t.steps) > 0 && t.steps[0].grows {
-			c.fail(t.steps[0].in, "pushes what nothing pops")
-		} else if local && len(t.steps) > 0 {
-			c.fail(t.steps[0].in, "pops what nothing pushed")
+		if local && len(t.steps) > 0 {
+			c.fail(c.unpaired(t.steps[0], ""))
 		}
 		return local || len(t.steps) == 0
 	})
@@ -142,22 +162,23 @@ func (c *tapeChecker) add(t *tapeTrace, step tapeStep) {
 func (c *tapeChecker) direction(in *Instr, steps []tapeStep) (grows bool) {
 	grows = steps[0].grows
 	if slices.ContainsFunc(steps, func(s tapeStep) bool { return s.grows != grows }) {
-		c.fail(in, "leaves both pushes and pops of one tape unmatched")
+		c.fail(atInstr(in, &Error{Message: "it both pops what was pushed before it, and pushes for what comes after", Help: oneWay}))
 	}
 	return grows
 }
 
 func (c *tapeChecker) mirror(push, pull tapeStep) error {
-	a, b := push.in, pull.in
-	switch {
-	case a.Op == OpPush && b.Op == OpPop && a.Slot == b.Slot:
-		if a.Last().Type != b.Result().Type {
-			return fmt.Errorf("%s gives %v, but %v was pushed", describeInstr(b), b.Result().Type, a.Last().Type)
+	switch a, b := push.in, pull.in; {
+	case a.Op == OpPush && b.Op == OpPop:
+		if pushed, popped := a.Last().Type, b.Result().Type; pushed != popped {
+			return misordered(a, b, fmt.Sprintf("wants %v, but the top of the tape is the %v of", popped, pushed))
+		} else if !c.shareSlot(a, b) {
+			return misordered(a, b, "names another slot than the top of the tape, which is from")
 		}
 		return nil
 	case a.Op == OpIf && b.Op == OpIf, a.Op.IsLoop() && b.Op.IsLoop():
 		for i := range push.blocks {
-			if err := c.mirrorAll(push.blocks[i], pull.blocks[i]); err != nil {
+			if err := c.mirrorAll(push.blocks[i], pull.blocks[i], during(a, i)); err != nil {
 				return err
 			}
 		}
@@ -168,22 +189,22 @@ func (c *tapeChecker) mirror(push, pull tapeStep) error {
 			return nil
 		}
 		c.mirrored[halves] = true
-		return c.mirrorAll(c.unmatched[push.param], c.unmatched[pull.param])
+		return c.mirrorAll(c.unmatched[push.param], c.unmatched[pull.param], fmt.Sprintf(" when %s follows %s", b.Callee.Name, a.Callee.Name))
 	}
-	return fmt.Errorf("%s does not mirror %s", describeInstr(b), describeInstr(a))
+	return c.mismatch(push, pull)
 }
 
-func (c *tapeChecker) mirrorAll(pushes, pulls []tapeStep) error {
+func (c *tapeChecker) mirrorAll(pushes, pulls []tapeStep, when string) error {
 	for i, pull := range pulls {
 		if i == len(pushes) {
-			return fmt.Errorf("%s pops what nothing pushed", describeInstr(pull.in))
+			return c.unpaired(pull, when)
 		}
 		if err := c.mirror(pushes[len(pushes)-1-i], pull); err != nil {
 			return err
 		}
 	}
 	if len(pushes) > len(pulls) {
-		return fmt.Errorf("%s pushes what nothing pops", describeInstr(pushes[0].in))
+		return c.unpaired(pushes[0], when)
 	}
 	return nil
 }

@@ -1,6 +1,7 @@
 package ir
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"slices"
@@ -26,9 +27,59 @@ func verifyTypes(in *Instr) error {
 		fits = effectFits(in, args, results)
 	}
 	if !fits {
-		return fmt.Errorf("it cannot take %v and give %v", args, results)
+		return &Error{Message: fmt.Sprintf("it cannot take %s and give %s", typeList(args), typeList(results)), Help: opName(in) + " " + usage(in)}
 	}
 	return nil
+}
+
+// usage says in words what the checks below ask of an instruction without blocks or a callee.
+func usage(in *Instr) string {
+	switch {
+	case in.Op.IsArithmetic():
+		return "takes two numbers of one type, and gives that type"
+	case in.Op.IsComparison():
+		return "takes two scalars of one type, and gives a bool"
+	case in.Op.IsBitwise():
+		return "takes two integers of one type, and gives that type"
+	case in.Op == OpMath && in.Math.isKnown() && in.Math.Arity() == 2:
+		return "takes two floats of one type, and gives that type"
+	}
+	return usages[in.Op]
+}
+
+var usages = map[Op]string{
+	OpCopy:      "takes any value but a tape, and gives the same type",
+	OpNeg:       "takes one number, and gives the same type",
+	OpNot:       "takes a bool, and gives a bool",
+	OpAnd:       "takes two bools, and gives a bool",
+	OpOr:        "takes two bools, and gives a bool",
+	OpCast:      "takes one scalar, and gives one scalar",
+	OpMath:      "takes one float, and gives the same type",
+	OpSelect:    "takes a bool and two scalars of one type, and gives that type",
+	OpDetach:    "takes a float or an array of floats, and gives the same type",
+	OpArray:     "takes elements of one type, and gives an array of them",
+	OpFill:      "takes an i64 and an element, and gives an array of such elements",
+	OpLen:       "takes a plain array, and gives an i64",
+	OpGet:       "takes a plain array and i64 indices, and gives an element",
+	OpSet:       "takes a plain array, i64 indices and an element, and gives the changed array",
+	OpAppend:    "takes a plain array and an element, and gives the longer array",
+	OpSameShape: "takes two plain arrays, and gives nothing",
+	OpMatMul:    "takes two matrices of one float type and three i64 sizes, and gives a matrix, sparse if either is",
+	OpPeek:      "takes a sparse array and i64 indices, and gives an element",
+	OpPut:       "takes a sparse array, i64 indices and an element, and gives the changed array",
+	OpAccum:     "takes a sparse array, any i64 indices and what to add there, and gives the changed array",
+	OpSparse:    "takes a plain array, and gives a sparse one",
+	OpFit:       "takes a sparse array and a plain one of the same depth, and gives a plain array",
+	OpGlobal:    "takes nothing, and gives the type of its global",
+	OpSetGlobal: "takes the type of its global, and gives nothing",
+	OpAssert:    "takes a bool and then any scalars, and gives nothing",
+	OpHost:      "takes the leaves of its shapes, and gives nothing if it is an output",
+	OpRecall:    "takes nothing, and gives the type of what it recalls",
+	OpTape:      "takes nothing, and gives a tape",
+	OpPush:      "takes a tape and one value, and gives nothing",
+	OpPop:       "takes a tape, and gives one value",
+	OpStore:     "takes a tape and values, and gives nothing",
+	OpLoad:      "takes a tape, and gives values",
 }
 
 func verifyAttrs(in *Instr) error {
@@ -177,21 +228,21 @@ func effectFits(in *Instr, args, results []Type) bool {
 func verifyRegions(in *Instr, args, results []Type) error {
 	index, boolean := []Type{I64.Type()}, []Type{Bool.Type()}
 	if in.Op == OpIf {
-		return errors.Join(
+		return cmp.Or(
 			sameTypes("it tests", in.Args, boolean),
 			sameTypes("its arms take", slices.Concat(in.Blocks[0].Params, in.Blocks[1].Params), nil),
-			sameTypes("its first arm yields", in.Blocks[0].Yield, results),
-			sameTypes("its second arm yields", in.Blocks[1].Yield, results))
+			sameTypes("its `then` arm yields", in.Blocks[0].Yield, results),
+			sameTypes("its `else` arm yields", in.Blocks[1].Yield, results))
 	}
 	if len(args) < 2 {
-		return errors.New("it has no range")
+		return errors.New("it needs two operands before the values that it carries")
 	}
 	carries := args[2:]
 	head, yields, gives := slices.Concat(index, index), carries, carries
 	if in.Op == OpLoop {
 		head, yields, gives = slices.Concat(index, boolean), slices.Concat(carries, boolean), slices.Concat(carries, index)
 	}
-	return errors.Join(
+	return cmp.Or(
 		sameTypes("it starts from", in.Args[:2], head),
 		sameTypes("its body takes", in.Body().Params, slices.Concat(index, carries)),
 		sameTypes("its body yields", in.Body().Yield, yields),
@@ -205,7 +256,7 @@ func verifyCall(in *Instr) error {
 	}
 	if in.Op.IsDerivative() {
 		if len(in.Wrt) != len(takes) {
-			return fmt.Errorf("it marks %d parameters of %d", len(in.Wrt), len(takes))
+			return fmt.Errorf("its wrt has %d marks, but %s has %d parameters", len(in.Wrt), in.Callee.Name, len(takes))
 		}
 		var inputs []Type
 		for i, t := range takes {
@@ -222,14 +273,14 @@ func verifyCall(in *Instr) error {
 		case in.Op == OpVJP:
 			takes, gives = slices.Concat(takes, outputs), slices.Concat(gives, inputs)
 		case len(gives) != 1 || len(outputs) != 1 || gives[0].IsArray():
-			return fmt.Errorf("its callee gives %v, not one float", gives)
+			return fmt.Errorf("its callee gives %s, not one float", typeList(gives))
 		case in.WithValue:
 			gives = slices.Concat(gives, inputs)
 		default:
 			gives = inputs
 		}
 	}
-	return errors.Join(sameTypes("it takes", in.Args, takes), sameTypes("it gives", in.Results, gives))
+	return cmp.Or(sameTypes("it passes", in.Args, takes), sameTypes("it gives", in.Results, gives))
 }
 
 // verifyLinear ignores which arrays are sparse, since a user's transpose sees plain ones.
