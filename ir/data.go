@@ -32,7 +32,9 @@ const (
 	TupleForm
 	StructForm
 	ArrayForm
-	TextForm // a string literal, or the printed name of a function; it has no leaves
+	TextForm   // a string literal, or the printed name of a function; it has no leaves
+	StringForm // text at run time: an array of code points, which are i32
+	EnumForm   // an i64 that says which variant it is, and then every variant, as a struct
 )
 
 // A Shape is a source type, as far as printing needs it: it says how a list of
@@ -40,9 +42,11 @@ const (
 type Shape struct {
 	Form   Form
 	Kind   Kind     // of a scalar
-	Name   string   // of a struct; the text itself for TextForm
-	Fields []string // of a struct
+	Name   string   // of a struct or enum; the text itself for TextForm
+	Fields []string // of a struct or enum
 	Parts  []*Shape // the fields, or an array's one element
+
+	Positional bool // of a struct that is written Name(a, b), or as its name alone
 }
 
 // Leaves lists the IR types that hold a value of this shape, in written order.
@@ -55,7 +59,7 @@ func (s *Shape) Leaves() []Type {
 	for _, part := range s.Parts {
 		leaves = append(leaves, part.Leaves()...)
 	}
-	if s.Form == ArrayForm {
+	if s.Form == ArrayForm || s.Form == StringForm {
 		if len(leaves) == 0 {
 			leaves = []Type{Bool.Type()}
 		}

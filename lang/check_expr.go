@@ -62,7 +62,7 @@ func (c *checker) infer(x syntax.Expr) *typ {
 	case *syntax.Closure:
 		return c.closure(x)
 	case *syntax.String:
-		fail(x.Span(), `write it where it is used: print("text", x)`, "a string can only be an argument of print, assert, read_csv or a plot")
+		return stringType()
 	case *syntax.Range:
 		return c.adapted(x)
 	case *syntax.RefMut:

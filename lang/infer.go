@@ -271,3 +271,53 @@ func (t *typ) settle() *typ {
 	}
 	return t
 }
+
+// once does work as soon as something is known of each of the types, or else when it is time to guess.
+func (s *solver) once(level int, types []*typ, work func()) {
+	open := func() []*typ {
+		return slices.DeleteFunc(slices.Clone(types), func(t *typ) bool { return !t.isOpen() })
+	}
+	s.when(level, open, work)
+}
+
+// when does work as soon as awaited lists no unknown, or else when it is time to guess.
+func (s *solver) when(level int, awaited func() []*typ, work func()) {
+	if len(awaited()) == 0 {
+		work()
+		return
+	}
+	forced := false
+	s.constrain(level, func() []*typ {
+		if list := awaited(); len(list) > 0 && !forced {
+			return list
+		}
+		work()
+		return nil
+	}, func() bool {
+		forced = true
+		return true
+	})
+}
+
+// copied is t with unknowns of its own, so that it can be unified on trial.
+func (t *typ) copied() *typ { return t.copiedWith(map[*typ]*typ{}) }
+
+func (t *typ) copiedWith(copies map[*typ]*typ) *typ {
+	t = t.find()
+	if copies[t] != nil {
+		return copies[t]
+	}
+	inner := func(t *typ) *typ { return t.copiedWith(copies) }
+	twin := t.withParts(mapped(t.parts, inner))
+	twin.args = mapped(t.args, inner)
+	if t.form == unknownForm {
+		twin.unknown = &unknown{allowed: t.allowed}
+	} else if t.sig != nil {
+		twin.sig = &signature{params: slices.Clone(t.sig.params), result: inner(t.sig.result)}
+		for i, p := range t.sig.params {
+			twin.sig.params[i].t = inner(p.t)
+		}
+	}
+	copies[t] = twin
+	return twin
+}

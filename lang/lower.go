@@ -109,7 +109,10 @@ func (l *lowerer) evaluate(x syntax.Expr, t *typ) value {
 	case *syntax.Bool:
 		return leaf(ir.BoolConst(x.Value))
 	case *syntax.String:
-		return value{t: t}
+		if t.form == textForm {
+			return value{t: t}
+		}
+		return l.stringOf(x.Value)
 	case *syntax.Tuple:
 		return tuple(mapped(x.Elems, l.expr)...)
 	case *syntax.Array:

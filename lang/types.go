@@ -20,6 +20,8 @@ const (
 	structForm
 	arrayForm
 	funcForm
+	enumForm // its parts are a tag, and then every variant as a struct
+	stringForm
 	textForm // a string literal, as the argument of a built-in
 )
 
@@ -31,10 +33,13 @@ type typ struct {
 	name   string   // of a struct; the text itself for textForm
 	fields []string // of a struct
 	parts  []*typ   // the fields, an array's one element, or what code has captured
+	args   []*typ   // of a generic struct or enum
 	sig    *signature
 	code   *code
 	*unknown
 
+	positional bool   // of a struct that is written Name(a, b), or as its name alone
+	referent   *place // while lowering: where the value lies, if a pattern may refer to it
 	gradientOf string // the function whose derivatives this tuple lists, for a mend
 	weight     int    // how many types were written into it
 	settled    bool   // holds no unknown
@@ -70,6 +75,7 @@ func scalar(k ir.Kind) *typ      { return &typ{form: scalarForm, kind: k, settle
 func arrayOf(elem *typ) *typ     { return compound(arrayForm, elem) }
 func tupleOf(parts ...*typ) *typ { return compound(tupleForm, parts...) }
 func funcOf(s *signature) *typ   { return &typ{form: funcForm, sig: s} }
+func stringType() *typ           { return &typ{form: stringForm, settled: true} }
 func text(s string) *typ         { return &typ{form: textForm, name: s, settled: true} }
 
 func compound(f form, parts ...*typ) *typ {
@@ -106,7 +112,8 @@ func (t *typ) withParts(parts []*typ) *typ {
 func (t *typ) is(f form) bool { return t.find().form == f }
 func (t *typ) elem() *typ     { return t.find().parts[0].find() }
 func (t *typ) isUnit() bool   { return t.is(tupleForm) && len(t.find().parts) == 0 }
-func (t *typ) isRecord() bool { return t.is(tupleForm) || t.is(structForm) }
+func (t *typ) isRecord() bool { return t.is(tupleForm) || t.isNamed() }
+func (t *typ) isNamed() bool  { return t.is(structForm) || t.is(enumForm) }
 func (t *typ) isBool() bool   { return t.is(scalarForm) && t.find().kind == ir.Bool }
 func (t *typ) isFloat() bool  { return t.class() == floats }
 func (t *typ) isInt() bool    { return t.class() == integers }
@@ -152,8 +159,13 @@ func (t *typ) String() string {
 	switch t.form {
 	case scalarForm:
 		return t.kind.String()
-	case structForm:
+	case structForm, enumForm:
+		if len(t.args) > 0 {
+			return t.name + "<" + strings.Join(mapped(t.args, (*typ).String), ", ") + ">"
+		}
 		return t.name
+	case stringForm:
+		return "String"
 	case arrayForm:
 		return "[" + t.elem().String() + "]"
 	case tupleForm:
@@ -223,6 +235,8 @@ func (t *typ) laidOut() *layout {
 	switch t.form {
 	case scalarForm:
 		l.leaves = []ir.Type{t.kind.Type()}
+	case stringForm:
+		l.leaves = []ir.Type{ir.I32.Type().Array()}
 	case arrayForm:
 		if len(l.leaves) == 0 {
 			l.leaves = []ir.Type{ir.Bool.Type()}
@@ -244,7 +258,7 @@ func (t *typ) key() string {
 	t = t.find()
 	l := t.laidOut()
 	if l.key == "" {
-		digest := sha256.Sum256(fmt.Appendf(nil, "%d %d %q %q %s %s", t.form, t.kind, t.name, t.fields, keys(t.parts), t.codeKey()))
+		digest := sha256.Sum256(fmt.Appendf(nil, "%d %d %q %q %s %s %s", t.form, t.kind, t.name, t.fields, keys(t.parts), keys(t.args), t.codeKey()))
 		l.key = string(digest[:16])
 	}
 	return l.key
@@ -260,7 +274,7 @@ func (t *typ) leafNames(name string) []string {
 		return make([]string, len(t.leaves()))
 	case len(t.leaves()) == 0:
 		return nil
-	case t.form == scalarForm, t.form == arrayForm && len(t.elem().leaves()) == 0:
+	case t.form == scalarForm, t.form == stringForm, t.form == arrayForm && len(t.elem().leaves()) == 0:
 		return []string{name}
 	case t.form == arrayForm:
 		return t.elem().leafNames(name)
@@ -289,13 +303,17 @@ func (t *typ) shape() *ir.Shape {
 		return &ir.Shape{Form: ir.ScalarForm, Kind: t.kind}
 	case textForm:
 		return &ir.Shape{Form: ir.TextForm, Name: t.name}
+	case stringForm:
+		return &ir.Shape{Form: ir.StringForm, Parts: []*ir.Shape{scalar(ir.I32).shape()}}
 	case funcForm:
 		return &ir.Shape{Form: ir.TextForm, Name: t.label() + ": " + t.String()}
 	}
-	shape := &ir.Shape{Form: ir.TupleForm, Name: t.name, Fields: t.fields, Parts: mapped(t.parts, (*typ).shape)}
+	shape := &ir.Shape{Form: ir.TupleForm, Name: t.name, Fields: t.fields, Parts: mapped(t.parts, (*typ).shape), Positional: t.positional}
 	switch t.form {
 	case structForm:
 		shape.Form = ir.StructForm
+	case enumForm:
+		shape.Form = ir.EnumForm
 	case arrayForm:
 		shape.Form = ir.ArrayForm
 	}

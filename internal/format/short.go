@@ -11,8 +11,9 @@ import (
 )
 
 const (
-	shownElements = 24 // of a list of numbers
-	shownRows     = 12 // of any other array; each level inside it gets half
+	shownElements = 24   // of a list of numbers
+	shownRows     = 12   // of any other array; each level inside it gets half
+	shownColumns  = 1000 // of a string
 	ellipsis      = "…"
 	gap           = -1 // the index that stands for what is left out
 )
@@ -79,6 +80,10 @@ func (s *shortener) value(v Value, width, rows int) string {
 		return Scalar(v.Shape.Kind, v.Leaves[0].Bits, s.digits)
 	case ir.ArrayForm:
 		return s.array(v, width, rows)
+	case ir.StringForm:
+		return Clip(Quote(v.Text()), shownColumns)
+	case ir.EnumForm:
+		return s.value(v.Variant(), width, rows)
 	}
 	var parts []string
 	for i, part := range v.Parts() {

@@ -7,6 +7,9 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"unicode"
+
+	"golang.org/x/text/unicode/norm"
 
 	"github.com/adrepl/adrepl/ir"
 )
@@ -47,6 +50,64 @@ func leafCount(shape *ir.Shape) int {
 // Parts are the fields of a tuple or struct.
 func (v Value) Parts() []Value { return Split(v.Shape.Parts, v.Leaves) }
 
+// Variant is the struct that an enum holds.
+func (v Value) Variant() Value {
+	variants := v.Parts()[1:]
+	if tag := v.Leaves[0].Bits; tag < uint64(len(variants)) {
+		return variants[tag]
+	}
+	return Value{Shape: &ir.Shape{Form: ir.TextForm, Name: "<invalid>"}} // only imported IR can make one
+}
+
+// IsText reports whether v is a string: a literal, or one made at run time.
+func (v Value) IsText() bool { return v.Shape.Form == ir.TextForm || v.Shape.Form == ir.StringForm }
+
+// Text is the text of a string.
+func (v Value) Text() string {
+	if v.Shape.Form == ir.TextForm {
+		return v.Shape.Name
+	}
+	var text strings.Builder
+	for _, code := range v.Leaves[0].Words {
+		text.WriteRune(rune(code))
+	}
+	return text.String()
+}
+
+// StringData is the leaf of a String.
+func StringData(text string) ir.Data {
+	d := ir.Data{Type: ir.I32.Type().Array(), Words: make([]uint64, 0, len(text))}
+	for _, r := range text {
+		d.Words = append(d.Words, uint64(r))
+	}
+	return d
+}
+
+// StringsData is the leaf of an array of them.
+func StringsData(texts []string) ir.Data {
+	d := ir.Data{Type: ir.I32.Type().Array().Array()}
+	for _, text := range texts {
+		d.Rows = append(d.Rows, StringData(text))
+	}
+	return d
+}
+
+// Quote writes a string as it is typed.
+func Quote(text string) string {
+	quoted := []rune{'"'}
+	for _, r := range text {
+		switch i := strings.IndexRune("\n\t\\\"", r); {
+		case i >= 0:
+			quoted = append(quoted, '\\', rune(`nt\"`[i]))
+		case unicode.IsPrint(r) && norm.NFC.IsNormalString(string(r)) && norm.NFC.PropertiesString(string(r)).BoundaryBefore():
+			quoted = append(quoted, r)
+		default: // reading a source would drop it, or join it to its neighbour
+			quoted = append(quoted, []rune(fmt.Sprintf(`\u{%x}`, r))...)
+		}
+	}
+	return string(append(quoted, '"'))
+}
+
 // Len is the length of an array.
 func (v Value) Len() int { return v.Leaves[0].Len() }
 
@@ -83,9 +144,17 @@ func (v Value) Whole(ctx context.Context, digits int) (string, error) {
 	return v.write(&writer{ctx: ctx, scalar: func(kind ir.Kind, bits uint64) string { return Scalar(kind, bits, digits) }})
 }
 
+// Printed is v as print writes it: whole, and a string without its quotes.
+func (v Value) Printed(ctx context.Context, digits int) (string, error) {
+	if v.IsText() {
+		return Tame(v.Text()), nil
+	}
+	return v.Whole(ctx, digits)
+}
+
 // Literal writes an expression that gives exactly v, where its type is known.
 func (v Value) Literal(ctx context.Context) (string, error) {
-	return v.write(&writer{ctx: ctx, scalar: scalarLiteral, repeats: true})
+	return v.write(&writer{ctx: ctx, scalar: scalarLiteral, isSource: true})
 }
 
 func (v Value) write(w *writer) (string, error) {
@@ -110,9 +179,9 @@ func scalarLiteral(kind ir.Kind, bits uint64) string {
 
 type writer struct {
 	strings.Builder
-	ctx     context.Context
-	scalar  func(ir.Kind, uint64) string
-	repeats bool // write [x; n] where that is shorter
+	ctx      context.Context
+	scalar   func(ir.Kind, uint64) string
+	isSource bool // write [x; n] where that is shorter, and Some as Option::Some
 }
 
 func (w *writer) value(v Value) {
@@ -123,6 +192,13 @@ func (w *writer) value(v Value) {
 		w.WriteString(w.scalar(v.Shape.Kind, v.Leaves[0].Bits))
 	case ir.ArrayForm:
 		w.array(v)
+	case ir.StringForm:
+		w.WriteString(Quote(v.Text()))
+	case ir.EnumForm:
+		if w.isSource && !strings.Contains(v.Variant().Shape.Name, "::") {
+			w.WriteString(v.Shape.Name + "::") // the user may have taken its name
+		}
+		w.value(v.Variant())
 	default:
 		opening, closing := brackets(v.Shape)
 		w.WriteString(opening)
@@ -140,7 +216,7 @@ func (w *writer) value(v Value) {
 func (w *writer) array(v Value) {
 	w.WriteString("[")
 	defer w.WriteString("]")
-	if words := v.Leaves[0].Words; w.repeats && v.Shape.Parts[0].Form == ir.ScalarForm && len(words) > 4 && slices.Min(words) == slices.Max(words) {
+	if words := v.Leaves[0].Words; w.isSource && v.Shape.Parts[0].Form == ir.ScalarForm && len(words) > 4 && slices.Min(words) == slices.Max(words) {
 		w.value(v.At(0))
 		w.WriteString("; " + strconv.Itoa(len(words)))
 		return
@@ -159,6 +235,10 @@ func (w *writer) array(v Value) {
 // brackets gives what stands around the parts of a tuple or struct.
 func brackets(shape *ir.Shape) (opening, closing string) {
 	switch {
+	case shape.Positional && len(shape.Parts) == 0:
+		return shape.Name, ""
+	case shape.Positional:
+		return shape.Name + "(", ")"
 	case shape.Form == ir.StructForm && len(shape.Parts) == 0:
 		return shape.Name + " {", "}"
 	case shape.Form == ir.StructForm:
@@ -170,7 +250,7 @@ func brackets(shape *ir.Shape) (opening, closing string) {
 }
 
 func label(shape *ir.Shape, part int) string {
-	if shape.Form == ir.StructForm {
+	if shape.Form == ir.StructForm && !shape.Positional {
 		return shape.Fields[part] + ": "
 	}
 	return ""

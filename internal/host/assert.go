@@ -41,6 +41,15 @@ func difference(a, b format.Value, tolerances map[ir.Kind]float64) (path, compla
 	switch a.Shape.Form {
 	case ir.ScalarForm:
 		return "", scalarDifference(a.Leaves[0], b.Leaves[0], tolerances)
+	case ir.StringForm:
+		if a.Text() != b.Text() {
+			return "", fmt.Sprintf("%s is not %s", format.Quote(a.Text()), format.Quote(b.Text()))
+		}
+	case ir.EnumForm:
+		if a, b = a.Variant(), b.Variant(); a.Shape.Name != b.Shape.Name {
+			return "", fmt.Sprintf("%s is not %s", a.Shape.Name, b.Shape.Name)
+		}
+		return difference(a, b, tolerances)
 	case ir.ArrayForm:
 		if a.Len() != b.Len() {
 			return "", fmt.Sprintf("the lengths differ: %d and %d", a.Len(), b.Len())
