@@ -15,6 +15,7 @@ func (c *checker) call(x *syntax.Call) *typ {
 	if x.TypeArg != nil {
 		fail(x.TypeArg.Span(), "remove it", "only pop takes a type")
 	}
+	refuseNamed(x.Named)
 	c.types[x.Fun] = callee
 	args := make([]param, len(x.Args))
 	for i, arg := range x.Args {
@@ -241,6 +242,7 @@ func (c *checker) builtinCall(x *syntax.Call) *typ {
 		}
 		u.args = append(u.args, c.types[arg])
 	}
+	c.options(b, u)
 	result := b.check(c, u)
 	if name.Qualifier == "f32" && b.elementwise {
 		c.unify(u.args[0].core(), scalar(ir.F32)) // only decides a literal

@@ -56,7 +56,7 @@ func (c *checker) infer(x syntax.Expr) *typ {
 		}
 		return c.call(x)
 	case *syntax.Index:
-		return c.index(x)
+		return c.indexed(x)
 	case *syntax.Field:
 		return c.field(x)
 	case *syntax.Closure:
@@ -136,9 +136,7 @@ func (c *checker) cast(x *syntax.Cast) *typ {
 	from, to := c.expr(x.X), c.annotation(x.Type)
 	c.afterwards(func() {
 		switch {
-		case sameType(from, to):
-		case from.is(arrayForm):
-			fail(x.Span(), fmt.Sprintf("convert each element: map(%s, |x| x as %s)", brief(x.X), to.core()), "`as` converts one number, but this is %s", from)
+		case sameType(from, to), castsArray(x, from, to):
 		case to.isBool():
 			fail(x.Span(), fmt.Sprintf("compare it: %s != 0", operand(x.X)), "%s cannot be converted to bool", from)
 		case !from.is(scalarForm) || !to.is(scalarForm):
@@ -146,49 +144,6 @@ func (c *checker) cast(x *syntax.Cast) *typ {
 		}
 	})
 	return to
-}
-
-func (c *checker) index(x *syntax.Index) *typ {
-	array, elem := c.expr(x.X), c.fresh(anything)
-	if !c.unify(array, arrayOf(elem)) {
-		help := ""
-		switch array.find().form {
-		case tupleForm:
-			help = fmt.Sprintf("a tuple's parts are %s.0, %[1]s.1 and so on", operand(x.X))
-		case funcForm:
-			help = fmt.Sprintf("call it with parentheses: %s(%s)", brief(x.X), brief(x.Index))
-		}
-		fail(x.Span(), help, "only an array can be indexed, but %s is %s", brief(x.X), describe(array))
-	}
-	slice, ok := x.Index.(*syntax.Range)
-	if !ok {
-		c.position(x.X, x.Index)
-		return elem
-	}
-	for _, bound := range []syntax.Expr{slice.Low, slice.High} {
-		if bound != nil {
-			c.position(x.X, bound)
-		}
-	}
-	return array
-}
-
-// position checks an index, and knows how other languages count from the end.
-func (c *checker) position(array, index syntax.Expr) {
-	name := brief(array)
-	if minus, ok := index.(*syntax.Unary); ok && minus.Op == syntax.Neg {
-		if n, ok := minus.X.(*syntax.Int); ok && n.Value > 0 {
-			fail(index.Span(), fmt.Sprintf("count from the end with %s[len(%[1]s) - %d]", name, n.Value), "index -%d is out of range: an index runs from 0 to len(%s) - 1", n.Value, name)
-		}
-	}
-	first := index
-	if difference, ok := index.(*syntax.Binary); ok {
-		first = difference.X
-	}
-	if end, ok := first.(*syntax.Name); ok && end.Name == "end" && c.local("end") == nil && c.lookup("end") == nil {
-		fail(end.Span(), fmt.Sprintf("the last element is %s[len(%[1]s) - 1]", name), "end is not defined: an index runs from 0 to len(%s) - 1", name)
-	}
-	c.integer(index, "an index")
 }
 
 func (c *checker) field(x *syntax.Field) *typ {

@@ -132,7 +132,7 @@ func (c *checker) assignTo(target syntax.Expr, got *typ, s *syntax.Assign) {
 			return
 		}
 		want := c.place(target, s)
-		if !c.unify(got, want) {
+		if !c.spreads(target, s.Value, got, want) && !c.unify(got, want) {
 			c.mismatch(s.Value, got, want, fmt.Sprintf("%s is %s, so it cannot be given %s", brief(target), describe(want), describe(got)))
 		}
 		c.mayChooseCode(want)
@@ -170,11 +170,8 @@ func rootOf(x syntax.Expr) (root syntax.Expr, steps []syntax.Expr) {
 
 // place checks something that is written to, by s if it is an assignment.
 func (c *checker) place(x syntax.Expr, s *syntax.Assign) *typ {
-	root, _ := rootOf(x)
-	name, ok := root.(*syntax.Name)
-	if _, slice := root.(*syntax.Index); slice {
-		fail(root.Span(), "write to its elements in a loop", "a slice is a copy, so it cannot be changed in place")
-	} else if !ok {
+	name, ok := writtenRoot(x).(*syntax.Name)
+	if !ok {
 		fail(x.Span(), "put it in a variable first: let mut v = …", "only a variable, or a part of one, can be changed")
 	}
 	switch v, def, _ := c.resolve(name, false); {
@@ -191,7 +188,9 @@ func (c *checker) place(x syntax.Expr, s *syntax.Assign) *typ {
 	default:
 		fail(name.Span(), didYouMean(name.Name, c.visibleNames(), "make it first: let mut "+name.Name+" = …"), "there is no variable %s", name.Name)
 	}
-	return c.expr(x)
+	t := c.expr(x)
+	c.refuseWriteToCopy(x)
+	return t
 }
 
 func (c *checker) writeLocal(x *syntax.Name, v *variable) {

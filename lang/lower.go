@@ -128,10 +128,10 @@ func (l *lowerer) evaluate(x syntax.Expr, t *typ) value {
 		return l.binary(x, t)
 	case *syntax.Cast:
 		v := l.expr(x.X)
-		if t.form != scalarForm {
+		if t.core().form != scalarForm {
 			return v
 		}
-		return leaf(l.convert(v.only(), t.kind))
+		return l.converted(v, t.core().kind)
 	case *syntax.Range:
 		return l.collect(x, t)
 	case *syntax.Call:
@@ -139,12 +139,7 @@ func (l *lowerer) evaluate(x syntax.Expr, t *typ) value {
 			return l.collect(x, t)
 		}
 		return l.call(x, t)
-	case *syntax.Index:
-		if bounds, ok := x.Index.(*syntax.Range); ok {
-			return l.slice(l.expr(x.X), bounds)
-		}
-		return l.load(l.place(x))
-	case *syntax.Field:
+	case *syntax.Index, *syntax.Field:
 		return l.load(l.place(x))
 	case *syntax.Closure:
 		return l.functionValue(&code{kind: closureCode, name: anonymous, unit: l.unit, node: x}, t.sig, mapped(l.functions[x].captures, l.get)...)

@@ -167,6 +167,8 @@ func (l *lowerer) call(x *syntax.Call, t *typ) value {
 			b.lower(l, mapped(x.Args, l.expr), t)
 			l.leaveUpTo(nil)
 			l.jump()
+		} else if b != nil && len(x.Named) > 0 {
+			return l.callWithOptions(b, x, t)
 		} else if b != nil && b.namesArrays {
 			return l.builtin(b, mapped(x.Args, l.namedSeries), t)
 		} else if b != nil {
