@@ -175,7 +175,7 @@ func derivativeBuiltins() []*builtin {
 		name: "pop", callOnly: true, lower: (*lowerer).pop,
 		check: func(c *checker, u *use) *typ {
 			c.checkTapeUse(u, "reverse")
-			return c.data(u, c.annotation(u.call.TypeArg))
+			return c.data(u, c.annotation(poppedType(u.call)))
 		},
 	}}
 	for _, name := range derivativeOperators {
@@ -187,6 +187,14 @@ func derivativeBuiltins() []*builtin {
 		})
 	}
 	return list
+}
+
+// poppedType is the T of pop::<T>(), or nil.
+func poppedType(call *syntax.Call) syntax.Type {
+	if written := call.Fun.(*syntax.Name).TypeArgs; len(written) > 0 {
+		return written[0]
+	}
+	return nil
 }
 
 // checkPush is the tape's push(v), or a.push(v).
