@@ -63,6 +63,7 @@ func (s *Session) Close() {
 func (s *Session) Eval(ctx context.Context, input Input, emit func(Output)) error {
 	s.straggler.settle()
 	out := &stream{emit: emit, wanted: s.options.Progress || s.isInteractive()}
+	defer out.endLine()
 	out.startProgress()
 	defer out.stopProgress()
 

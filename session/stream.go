@@ -25,15 +25,40 @@ type stream struct {
 	started  time.Time
 	fraction float64
 	showing  bool
-	entry    Range // the one that is running
+	entry    Range           // the one that is running
+	begun    strings.Builder // the line that print! has not ended
 }
 
 func (s *stream) send(out Output) {
 	s.mutex.Lock()
 	defer s.mutex.Unlock()
 	s.erase()
+	if out.Kind == Print {
+		out.Text = s.begun.String() + out.Text
+	} else if s.begun.Len() > 0 {
+		s.emit(Output{Kind: Print, Text: s.begun.String(), Entry: s.entry})
+	}
+	s.begun.Reset()
 	out.Entry = s.entry
 	s.emit(out)
+}
+
+// write sends the lines that text ends, and keeps the rest for the next output.
+func (s *stream) write(text string) {
+	const longestLine = 1 << 20
+	if end := strings.LastIndexByte(text, '\n'); end >= 0 {
+		s.send(Output{Kind: Print, Text: text[:end]})
+		text = text[end+1:]
+	}
+	if s.begun.WriteString(text); s.begun.Len() > longestLine {
+		s.endLine()
+	}
+}
+
+func (s *stream) endLine() {
+	if s.begun.Len() > 0 {
+		s.send(Output{Kind: Print})
+	}
 }
 
 func (s *stream) erase() {

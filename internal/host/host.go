@@ -24,6 +24,7 @@ type World struct {
 	Interactive, Notebook bool
 
 	Print func(line string)
+	Write func(text string) // as Print, but the line goes on
 	Show  func(display.Document)
 	Note  func(text string)
 }
@@ -38,6 +39,14 @@ type call struct {
 
 var builtins = map[string]func(call) ([]ir.Data, error){
 	"print":        call.print,
+	"println":      writing(func(w *World, text string) { w.Print(text) }),
+	"print_text":   writing(func(w *World, text string) { w.Write(text) }),
+	"eprintln":     writing(func(w *World, text string) { w.Note(text) }),
+	"format":       call.format,
+	"panic":        call.panic,
+	"lines":        call.lines,
+	"split":        call.split,
+	"parse_f64":    call.parseFloat,
 	"assert_close": func(c call) ([]ir.Data, error) { return nil, assertClose(c.args) },
 	"rand":         call.random,
 	"randn":        call.random,
@@ -67,7 +76,7 @@ func (c call) print() ([]ir.Data, error) {
 	texts := make([]string, len(c.args))
 	for i, arg := range c.args {
 		var err error
-		if texts[i], err = arg.Whole(c.Context, c.Settings.Digits()); err != nil {
+		if texts[i], err = arg.Printed(c.Context, c.Settings.Digits()); err != nil {
 			return nil, err
 		}
 	}
