@@ -63,6 +63,7 @@ func builtins() map[string]*builtin {
 			all[b.name] = b
 		}
 		extendMaths(all)
+		addLanguageBuiltins(all)
 		extendReductions(all)
 		extendToAxes(all)
 		extendSolvers(all)
