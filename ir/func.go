@@ -39,6 +39,8 @@ type Rules struct {
 	Blind []*Error
 
 	JVP *Func // arguments, tangents → results, their tangents
+	// Recurrence, if set, is another form of JVP, from which Taylor mode gets a shorter recurrence.
+	Recurrence *Func
 
 	// The latest reverse rule: VJP, or the pair, or neither.
 	VJP     *Func // arguments, seeds → adjoints
@@ -94,6 +96,9 @@ type Attrs struct {
 
 	Reverse bool // for: i runs down from hi-1
 	Bounded bool // for, loop, recursive call: the static tape need not ask for a bound, as under #[max_iters]
+	// Sweeps marks a for whose trips each start by calling for one sweep of a derivative,
+	// as for a column of a Jacobian. Several such calls may be run together.
+	Sweeps bool
 	// Snapshots is the budget of a #[checkpoint] loop: k, or AutoSnapshots. It is 0 for other loops.
 	Snapshots int
 
