@@ -109,7 +109,7 @@ func (l *lowerer) ruleFunc(r rule, target string, sig *signature, types []*typ) 
 	}
 	var inst *instance
 	if l.world.isPrelude() {
-		inst = glue.libraryFunc(r.def.name, sig.result.core().kind)
+		inst = glue.libraryFunc(r.def.name, sig.result.leaves()[0].Kind)
 	} else {
 		requireRuleFits(r, target, newChecker(l.job, l.world).itemType(r.def.fn).sig, sig)
 		inst = glue.item(r.def, typesOf(args))
