@@ -166,7 +166,3 @@ func (l *lowerer) scatter(arrays, path []*ir.Value, axes []value, t *typ, v valu
 		return l.scatter(arrays, append(slices.Clone(path), i), rest, t.elem(), part)
 	})
 }
-
-func (l *lowerer) slice(array value, bounds *syntax.Range) value {
-	return l.selected(array, []value{l.axis(bounds)}, array.t)
-}
