@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/adrepl/adrepl/internal/syntax"
+	"github.com/adrepl/adrepl/internal/untrusted"
 	"github.com/adrepl/adrepl/ir"
 )
 
@@ -49,7 +50,10 @@ func (l *lowerer) importedBody(fn *syntax.Func, code *syntax.Import, args []valu
 	} else {
 		leaves = l.b.Inline(code.Main, leavesOf(args))
 	}
-	values, _ := split(outputTypes(l.functions[fn].t.sig), leaves)
+	types := outputTypes(l.functions[fn].t.sig)
+	l.b.Span = code.Main.Span
+	untrusted.CheckColumns(l.b, tupleOf(types...).shape(), leaves)
+	values, _ := split(types, leaves)
 	return values
 }
 

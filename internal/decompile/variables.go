@@ -32,6 +32,14 @@ func stem(name string) string {
 // isTemporary reports whether the compiler made up a value's name.
 func (w *writer) isTemporary(v *ir.Value) bool { return w.temporary.MatchString(stem(v.Name)) }
 
+// Identifier is a name like that of a value, which a parameter can have.
+func Identifier(name string) string {
+	if name = identifier(name); slices.Contains(syntax.Keywords(), name) {
+		return name + "_"
+	}
+	return name
+}
+
 // identifier is a name that the language accepts: dx for ∂x, p_x for p.x.
 func identifier(name string) string {
 	prefix := ""

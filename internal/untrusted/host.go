@@ -1,0 +1,94 @@
+package untrusted
+
+import (
+	"fmt"
+	"maps"
+	"reflect"
+	"slices"
+	"strings"
+
+	"github.com/adrepl/adrepl/ir"
+)
+
+// A hostSignature says what one built-in of package host expects.
+type hostSignature struct {
+	effect ir.HostEffect
+	fits   func(shapes []*ir.Shape, args, results []ir.Type) bool
+}
+
+var f64, i64 = ir.F64.Type(), ir.I64.Type()
+
+// hosts are the calls that a file may make. None of them can read or write a file.
+var hosts = map[string]hostSignature{
+	"print":        {ir.Output, func([]*ir.Shape, []ir.Type, []ir.Type) bool { return true }},
+	"assert_close": {ir.Fallible, fitsAssertClose},
+	"rand":         {ir.Fallible, fitsRandom},
+	"randn":        {ir.Fallible, fitsRandom},
+	"randint":      {ir.Fallible, exactly([]ir.Type{i64, i64, i64}, i64.Array())},
+	"permutation":  {ir.Fallible, exactly([]ir.Type{i64, i64}, i64.Array())},
+	"eigh":         {ir.Fallible, factorisation(1, 2)},
+	"qr":           {ir.Fallible, factorisation(2, 2)},
+	"svd":          {ir.Fallible, factorisation(2, 1, 2)},
+}
+
+func checkHost(in *ir.Instr) error {
+	if in.Op != ir.OpHost {
+		return nil
+	}
+	signature, known := hosts[in.Host.Name]
+	switch {
+	case !known:
+		return &ir.Error{
+			Span: in.Span, Message: fmt.Sprintf("imported code cannot call %s", in.Host.Name),
+			Help: "it has no access to files or plots, so pass it data as arguments; it can call " + strings.Join(slices.Sorted(maps.Keys(hosts)), ", "),
+		}
+	case in.Host.Effect != signature.effect || !signature.fits(in.Host.Args, ir.TypesOf(in.Args), ir.TypesOf(in.Results)):
+		return &ir.Error{
+			Span: in.Span, Message: fmt.Sprintf("this call of %s has the wrong effect, shapes or results", in.Host.Name),
+			Help: "copy a host instruction as it is, and change only the names of its values",
+		}
+	}
+	return nil
+}
+
+func exactly(takes []ir.Type, gives ...ir.Type) func([]*ir.Shape, []ir.Type, []ir.Type) bool {
+	return func(_ []*ir.Shape, args, results []ir.Type) bool {
+		return slices.Equal(args, takes) && slices.Equal(results, gives)
+	}
+}
+
+func fitsAssertClose(shapes []*ir.Shape, _, results []ir.Type) bool {
+	return len(results) == 0 && len(shapes) >= 2 && reflect.DeepEqual(shapes[0], shapes[1]) &&
+		(len(shapes) == 2 || len(shapes) == 3 && slices.Equal(shapes[2].Leaves(), []ir.Type{f64}))
+}
+
+// fitsRandom wants a seed, and then a length for each level of the result.
+func fitsRandom(shapes []*ir.Shape, args, results []ir.Type) bool {
+	return len(args) > 1 && exactly(slices.Repeat([]ir.Type{i64}, len(args)), ir.Type{Kind: ir.F64, Rank: len(args) - 1})(shapes, args, results)
+}
+
+// factorisation takes a matrix, and gives arrays of these ranks.
+func factorisation(ranks ...int) func([]*ir.Shape, []ir.Type, []ir.Type) bool {
+	return func(_ []*ir.Shape, args, results []ir.Type) bool {
+		return len(args) == 1 && args[0].Rank == 2 && args[0].HasFloats() &&
+			slices.EqualFunc(results, ranks, func(t ir.Type, rank int) bool { return t == ir.Type{Kind: args[0].Kind, Rank: rank} })
+	}
+}
+
+// guardHost asserts what the prelude checks before it makes such a call.
+func guardHost(b *ir.Builder, in *ir.Instr) {
+	CheckColumns(b, &ir.Shape{Form: ir.TupleForm, Parts: in.Host.Args}, in.Args)
+	switch name := in.Host.Name; name {
+	case "eigh", "qr", "svd":
+		matrix := in.Args[0]
+		rows := b.Len(matrix)
+		b.For(ir.Index(0), rows, nil, func(b *ir.Builder, i *ir.Value, _ []*ir.Value) []*ir.Value {
+			width, wanted := b.Len(b.Read(ir.OpGet, matrix, i)), rows
+			if name != "eigh" {
+				wanted = b.Len(b.Read(ir.OpGet, matrix, ir.Index(0)))
+			}
+			b.Assert(b.Binary(ir.OpEq, width, wanted), name+" needs rows of length {} here, but one has length {}", "", wanted, width)
+			return nil
+		})
+	}
+}
