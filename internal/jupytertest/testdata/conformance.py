@@ -21,7 +21,8 @@ class Kernel(jupyter_kernel_test.KernelTests):
         {"text": "value_and_g", "matches": {"value_and_grad"}},
         {"text": "let \\theta", "matches": {"θ"}},
     ]
-    complete_code_samples = ["1 + 2", "fn f(x: f64) -> f64 { x }", ":help", "1 + )"]
+    complete_code_samples = ["1 + 2", "fn f(x: f64) -> f64 { x }", ":help"]
+    invalid_code_samples = ["1 + )"]
     incomplete_code_samples = ["fn f(x: f64) -> f64 {", "[1.0,"]
     code_execute_result = [
         {"code": "1 + 2", "result": "3"},
