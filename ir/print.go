@@ -1,264 +1,171 @@
 package ir
 
 import (
+	"fmt"
+	"math"
 	"strconv"
 	"strings"
 )
 
-// A Class says what a token is, for whoever colours it.
-type Class uint8
-
-// The classes.
-const (
-	PlainToken      Class = iota // operators, brackets and spaces
-	KeywordToken                 // fn, if, yield, grad
-	ValueToken                   // the name of Token.Value
-	ConstantToken                // a number, a string, zero
-	TypeToken                    // f64
-	FuncToken                    // a callee
-	TapeToken                    // push #1, pop #1, store, load
-	OutOfScopeToken              // recall
-	CommentToken                 // // forward sweep
-)
-
-// A Token is a piece of a printed line.
-type Token struct {
-	Text  string
-	Class Class
-	Value *Value // of a name or a constant
-}
-
-// A Part says what a line shows.
-type Part uint8
-
-// The parts.
-const (
-	HeaderLine  Part = iota // fn f(x: f64) -> f64 {
-	InstrLine               // an instruction, or the head of one that has blocks
-	YieldLine               // yield, repeat or return
-	ElseLine                // } else {
-	EndLine                 // }
-	CommentLine             // // reverse sweep
-)
-
-// A Line is one line of a printed function.
-type Line struct {
-	Part   Part
-	Depth  int
-	Tokens []Token
-	Note   string // a trailing comment, without its //
-	Instr  *Instr // the instruction that the line shows, continues or closes
+// String is the text of f, with a line for each instruction: its results, its
+// operation with any attributes in brackets, and its operands.
+//
+//	fn f(x: f64) -> (f64) {
+//	  v1 = math[sin] x
+//	  v2 = mul v1, x
+//	  yield v2
+//	}
+//
+// It accepts invalid IR, and shows what is missing as ?.
+func (f *Func) String() string {
+	p := &printer{names: Names(f)}
+	results := make([]string, len(f.Results))
+	for i, t := range f.Results {
+		results[i] = t.String()
+	}
+	p.WriteString("fn " + f.Name)
+	p.block(f.Body, " -> ("+strings.Join(results, ", ")+")", 0)
+	return p.String() + "\n"
 }
 
 // maxIndent stops a chain of thousands of else-ifs from printing in quadratic space.
 const maxIndent = 24
 
-// Indent is the space before the line's tokens.
-func (l Line) Indent() string { return strings.Repeat("  ", min(l.Depth, maxIndent)) }
-
-// Code is the text of the line, without its indent and its note.
-func (l Line) Code() string {
-	var text strings.Builder
-	for _, token := range l.Tokens {
-		text.WriteString(token.Text)
-	}
-	return text.String()
+type printer struct {
+	strings.Builder
+	names map[*Value]string
 }
 
-func (l Line) String() string {
-	if l.Note == "" {
-		return l.Indent() + l.Code()
-	}
-	return l.Indent() + l.Code() + "  // " + l.Note
+func (p *printer) newLine(depth int) {
+	p.WriteString("\n" + strings.Repeat("  ", min(depth, maxIndent)))
 }
 
-// A Printed is the text of one function.
-type Printed struct {
-	Func  *Func
-	Name  string // unique within its listing
-	Lines []Line
-}
-
-func (p *Printed) String() string {
-	var text strings.Builder
-	for _, line := range p.Lines {
-		text.WriteString(line.String())
-		text.WriteByte('\n')
-	}
-	return text.String()
-}
-
-// A Listing prints a function and all that it reaches, under names that agree.
-// It accepts invalid IR, and shows what is missing as ?.
-type Listing struct {
-	Funcs []*Func // the root, then the others in the order of first mention
-
-	funcNames map[*Func]string
-	names     map[*Value]string
-	named     map[*Block]bool // the bodies whose values are in names
-	bodies    map[*Block]*Block
-	hideTapes bool
-}
-
-// List prepares to print root and all that it reaches.
-func List(root *Func) *Listing {
-	l := newListing()
-	counts := map[string]int{}
-	var visit func(*Func)
-	visit = func(f *Func) {
-		if _, seen := l.funcNames[f]; seen || f == nil {
-			return
-		}
-		l.Funcs = append(l.Funcs, f)
-		l.funcNames[f] = f.Name
-		if n := counts[f.Name]; n > 0 {
-			l.funcNames[f] += "." + strconv.Itoa(n)
-		}
-		counts[f.Name]++
-		l.hideTapes = l.hideTapes && countTapes(f.Body) <= 1
-		eachInstr(f.Body, func(in *Instr) { visit(in.Callee) })
-	}
-	visit(root)
-	return l
-}
-
-func newListing() *Listing {
-	return &Listing{
-		funcNames: map[*Func]string{}, names: map[*Value]string{},
-		named: map[*Block]bool{}, bodies: map[*Block]*Block{}, hideTapes: true,
-	}
-}
-
-// String is the text of every function but the built-ins that the root calls.
-func (l *Listing) String() string {
-	var texts []string
-	for i, f := range l.Funcs {
-		if i == 0 || !f.Builtin {
-			texts = append(texts, l.Print(f).String())
-		}
-	}
-	return strings.Join(texts, "\n")
-}
-
-// String is the text of f alone. List(f).String() has its callees too.
-func (f *Func) String() string {
-	l := newListing()
-	l.hideTapes = countTapes(f.Body) <= 1
-	return l.Print(f).String()
-}
-
-// Print lays out one function.
-func (l *Listing) Print(f *Func) *Printed {
-	l.nameBody(f.Body)
-	p := printer{Listing: l}
-	p.function(f)
-	return &Printed{Func: f, Name: l.FuncName(f), Lines: p.lines}
-}
-
-// FuncName is the name of f, with a suffix if an earlier function has the same.
-func (l *Listing) FuncName(f *Func) string {
-	if name, ok := l.funcNames[f]; ok {
+func (p *printer) name(v *Value) string {
+	if v != nil && v.IsConst() {
+		return v.constantText()
+	} else if name, ok := p.names[v]; ok {
 		return name
 	}
-	if f == nil {
-		return "?"
-	}
-	return f.Name
+	return "?"
 }
 
-// Name is the text of a constant, or the name that v has in its own function,
-// which need not be one of the listing's.
-func (l *Listing) Name(v *Value) string {
-	switch {
-	case v == nil:
-		return "?"
-	case v.IsConst():
-		return constantText(v)
+func (p *printer) list(values []*Value) string {
+	texts := make([]string, len(values))
+	for i, v := range values {
+		texts[i] = p.name(v)
 	}
-	if _, ok := l.names[v]; !ok {
-		l.nameBody(l.bodyOf(v.Block()))
-	}
-	if name, ok := l.names[v]; ok {
-		return name
-	}
-	return "?" + v.Name
+	return strings.Join(texts, ", ")
 }
 
-// Statement is the first line of in, without an opening brace: v1 = k * x.
-func (l *Listing) Statement(in *Instr) string {
-	p := printer{Listing: l}
-	p.statement(in)
-	return Line{Tokens: p.tokens}.Code()
-}
-
-// Expression is Statement without the results: k * x.
-func (l *Listing) Expression(in *Instr) string {
-	p := printer{Listing: l}
-	p.expression(in)
-	return Line{Tokens: p.tokens}.Code()
-}
-
-func (l *Listing) nameBody(body *Block) {
-	if body != nil && !l.named[body] {
-		l.named[body] = true
-		nameValues(body, l.names)
-	}
-}
-
-// bodyOf is the outermost block around b.
-func (l *Listing) bodyOf(b *Block) *Block {
-	if b == nil || b.Outer() == nil {
-		return b
-	}
-	if _, ok := l.bodies[b]; !ok {
-		l.bodies[b] = b // ends the search if the parents form a cycle
-		l.bodies[b] = l.bodyOf(b.Outer())
-	}
-	return l.bodies[b]
-}
-
-// eachInstr is Block.All for IR that may have holes.
-func eachInstr(b *Block, visit func(*Instr)) {
+func (p *printer) block(b *Block, results string, depth int) {
 	if b == nil {
+		p.WriteString(" ?")
 		return
 	}
+	if len(b.Params) > 0 || results != "" {
+		params := make([]string, len(b.Params))
+		for i, param := range b.Params {
+			if params[i] = p.name(param); param != nil {
+				params[i] += ": " + param.Type.String()
+			}
+		}
+		if results == "" {
+			p.WriteString(" ")
+		}
+		p.WriteString("(" + strings.Join(params, ", ") + ")" + results)
+	}
+	p.WriteString(" {")
 	for _, in := range b.Instrs {
-		if in != nil {
-			visit(in)
-			for _, inner := range in.Blocks {
-				eachInstr(inner, visit)
-			}
-		}
+		p.newLine(depth + 1)
+		p.instr(in, depth+1)
+	}
+	if len(b.Yield) > 0 {
+		p.newLine(depth + 1)
+		p.WriteString("yield " + p.list(b.Yield))
+	}
+	p.newLine(depth)
+	p.WriteString("}")
+}
+
+func (p *printer) instr(in *Instr, depth int) {
+	if in == nil {
+		p.WriteString("?")
+		return
+	}
+	if len(in.Results) > 0 {
+		p.WriteString(p.list(in.Results) + " = ")
+	}
+	p.WriteString(in.Op.String())
+	if attributes := p.attributes(in); attributes != nil {
+		p.WriteString("[" + strings.Join(attributes, ", ") + "]")
+	}
+	if len(in.Args) > 0 {
+		p.WriteString(" " + p.list(in.Args))
+	}
+	for _, inner := range in.Blocks {
+		p.block(inner, "", depth)
 	}
 }
 
-// eachValue visits what body defines, in written order.
-func eachValue(body *Block, visit func(*Value)) {
-	list := func(values []*Value) {
-		for _, v := range values {
-			if v != nil {
-				visit(v)
-			}
+// attributes are those that decide what in computes.
+func (p *printer) attributes(in *Instr) (texts []string) {
+	add := func(applies bool, text func() string) {
+		if applies {
+			texts = append(texts, text())
 		}
 	}
-	if body != nil {
-		list(body.Params)
-	}
-	eachInstr(body, func(in *Instr) {
-		list(in.Results)
-		for _, inner := range in.Blocks {
-			if inner != nil {
-				list(inner.Params)
-			}
-		}
-	})
+	add(in.Op == OpMath && in.Math.isKnown(), in.Math.String)
+	add(in.Op == OpCast && len(in.Results) == 1 && in.Result() != nil, func() string { return in.Result().Type.String() })
+	add(in.Callee != nil, func() string { return in.Callee.Name })
+	add(in.Global != nil, func() string { return in.Global.Name })
+	add(in.Host != nil, func() string { return in.Host.Name })
+	add(in.Text != "", func() string { return strconv.Quote(in.Text) })
+	add(in.Slot != nil, func() string { return "#" + strconv.Itoa(in.Slot.Number) })
+	add(in.Recalled != nil, func() string { return p.name(in.Recalled) })
+	add(in.Wrt != nil, func() string { return fmt.Sprint("wrt ", in.Wrt) })
+	add(in.Op == OpMatMul, func() string { return fmt.Sprint("flip ", in.Flip) })
+	add(in.WithValue, func() string { return "with value" })
+	add(in.Reverse, func() string { return "reverse" })
+	return texts
 }
 
-func countTapes(body *Block) (tapes int) {
-	eachValue(body, func(v *Value) {
-		if v.Type.Kind == Tape {
-			tapes++
-		}
-	})
-	return tapes
+func (v *Value) constantText() string {
+	switch {
+	case v.Undef:
+		return "undef"
+	case v.Type.IsSparse():
+		return "zero"
+	case v.Type.IsArray():
+		return "[]"
+	case v.Type.Kind == Bool:
+		return strconv.FormatBool(v.Bits != 0)
+	case v.Type.Kind.IsFloat():
+		return FloatText(v.Type.Kind, v.Float())
+	}
+	return strconv.FormatInt(v.Int(), 10)
+}
+
+// FloatText is the shortest text that reads back as the float x of kind k: 4.0, 1e-7, inf.
+func FloatText(k Kind, x float64) string {
+	bits := 64
+	if k == F32 {
+		bits = 32
+	}
+	switch size := math.Abs(x); {
+	case math.IsNaN(x):
+		return "NaN"
+	case math.IsInf(x, 1):
+		return "inf"
+	case math.IsInf(x, -1):
+		return "-inf"
+	case size != 0 && (size < 1e-5 || size >= 1e16):
+		mantissa, exponent, _ := strings.Cut(strconv.FormatFloat(x, 'e', -1, bits), "e")
+		power, _ := strconv.Atoi(exponent)
+		return mantissa + "e" + strconv.Itoa(power)
+	}
+	text := strconv.FormatFloat(x, 'f', -1, bits)
+	if !strings.Contains(text, ".") {
+		text += ".0"
+	}
+	return text
 }

@@ -1,7 +1,6 @@
 package ir
 
 import (
-	"math"
 	"slices"
 	"strconv"
 	"strings"
@@ -216,43 +215,39 @@ func (n *namer) isFree(name string) bool {
 	}
 }
 
-func constantText(v *Value) string {
-	switch {
-	case v.Undef:
-		return "undef"
-	case v.Type.IsSparse():
-		return "zero"
-	case v.Type.IsArray():
-		return "[]"
-	case v.Type.Kind == Bool:
-		return strconv.FormatBool(v.Bits != 0)
-	case v.Type.Kind.IsFloat():
-		return FloatText(v.Type.Kind, v.Float())
+// eachInstr is Block.All for IR that may have holes.
+func eachInstr(b *Block, visit func(*Instr)) {
+	if b == nil {
+		return
 	}
-	return strconv.FormatInt(v.Int(), 10)
+	for _, in := range b.Instrs {
+		if in != nil {
+			visit(in)
+			for _, inner := range in.Blocks {
+				eachInstr(inner, visit)
+			}
+		}
+	}
 }
 
-// FloatText is the shortest text that reads back as the float x of kind k: 4.0, 1e-7, inf.
-func FloatText(k Kind, x float64) string {
-	bits := 64
-	if k == F32 {
-		bits = 32
+// eachValue visits what body defines, in written order.
+func eachValue(body *Block, visit func(*Value)) {
+	list := func(values []*Value) {
+		for _, v := range values {
+			if v != nil {
+				visit(v)
+			}
+		}
 	}
-	switch size := math.Abs(x); {
-	case math.IsNaN(x):
-		return "NaN"
-	case math.IsInf(x, 1):
-		return "inf"
-	case math.IsInf(x, -1):
-		return "-inf"
-	case size != 0 && (size < 1e-5 || size >= 1e16):
-		mantissa, exponent, _ := strings.Cut(strconv.FormatFloat(x, 'e', -1, bits), "e")
-		power, _ := strconv.Atoi(exponent)
-		return mantissa + "e" + strconv.Itoa(power)
+	if body != nil {
+		list(body.Params)
 	}
-	text := strconv.FormatFloat(x, 'f', -1, bits)
-	if !strings.Contains(text, ".") {
-		text += ".0"
-	}
-	return text
+	eachInstr(body, func(in *Instr) {
+		list(in.Results)
+		for _, inner := range in.Blocks {
+			if inner != nil {
+				list(inner.Params)
+			}
+		}
+	})
 }

@@ -4,12 +4,14 @@ import (
 	"github.com/adrepl/adrepl/ad"
 	"github.com/adrepl/adrepl/internal/display"
 	"github.com/adrepl/adrepl/internal/inspect"
+	"github.com/adrepl/adrepl/internal/view"
 	"github.com/adrepl/adrepl/ir"
 )
 
 // runCommands look at a run.
 func runCommands() []Command {
 	return []Command{
+		{"explain", TakesCall, (*call).explain},
 		{"trace", TakesCall, inspecting((*inspect.Call).Trace)},
 		{"step", TakesCall, (*call).step},
 		{"graph", TakesCall, inspecting((*inspect.Call).Graph)},
@@ -36,13 +38,36 @@ func inspecting(view func(*inspect.Call) (display.Document, error)) func(*call) 
 	}
 }
 
+func (c *call) explain() error {
+	subject, err := c.subject()
+	if err != nil {
+		return err
+	}
+	e, err := subject.Explain()
+	if err != nil {
+		return err
+	}
+	if err := c.show(view.Explain(e, c.viewOptions())); err != nil || e.Failure == nil {
+		return err
+	}
+	return e.Failure
+}
+
+func (c *call) viewOptions() view.Options {
+	o := view.Options{Width: c.front.Width(), Digits: c.Settings().Digits(), Whole: c.Settings()["detail"] == "all"}
+	if c.to.Source != nil {
+		o.Width = display.FileWidth
+	}
+	return o
+}
+
 func (c *call) subject() (*inspect.Call, error) {
 	f, args, err := c.callAndArgs()
 	if err != nil {
 		return nil, err
 	}
 	return inspect.NewCall(inspect.Tools{
-		Context: c.ctx, Options: c.Settings().Derivatives(), Digits: c.Settings().Digits(), Width: c.front.Width(),
+		Context: c.ctx, Options: c.Settings().Derivatives(), Digits: c.Settings().Digits(), Width: c.front.Width(), Whole: c.viewOptions().Whole,
 		Env: c.QuietEnv(), Machine: c.Machine(), Compile: c.compileWith, Run: c.Run,
 	}, c.arg(), f, args)
 }

@@ -4,29 +4,30 @@ import (
 	"fmt"
 	"strings"
 
+	"github.com/adrepl/adrepl/internal/listing"
 	"github.com/adrepl/adrepl/ir"
 )
 
 // IRLine is a printed line of IR, in colour, with its indent and its note.
-func IRLine(line ir.Line) Line {
+func IRLine(line listing.Line) Line {
 	spans := []Span{Plain.Of(line.Indent())}
 	for _, token := range line.Tokens {
 		spans = append(spans, tokenStyle(token).Of(token.Text))
 	}
-	return Line{Spans: spans, Note: line.Note}
+	return Line{Spans: spans, Note: line.Note, Links: Links{At: line.Span()}}
 }
 
-func tokenStyle(token ir.Token) Style {
+func tokenStyle(token listing.Token) Style {
 	switch token.Class {
-	case ir.KeywordToken:
+	case listing.KeywordToken:
 		return Strong
-	case ir.ValueToken:
+	case listing.ValueToken:
 		return ValueStyle(token.Value)
-	case ir.TapeToken:
+	case listing.TapeToken:
 		return Tape
-	case ir.OutOfScopeToken:
+	case listing.OutOfScopeToken:
 		return OutOfScope
-	case ir.CommentToken:
+	case listing.CommentToken:
 		return Faint
 	}
 	return Plain

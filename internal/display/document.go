@@ -12,6 +12,8 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+
+	"github.com/adrepl/adrepl/ir"
 )
 
 // A Span is a run of text in one style.
@@ -29,6 +31,8 @@ func (s Style) Of(text string) Span { return Span{text, s} }
 type Links struct {
 	Is, Lights []string
 	Tooltip    string
+	// At is the user's text that this stems from. An editor finds its line in data-line, and its input in data-source.
+	At ir.Span
 }
 
 // A Mark stands in the gutter, and says without colour what colour says too.
@@ -97,12 +101,15 @@ type Table struct {
 	Header []string
 	Right  []bool // which columns align right
 	Rows   []Row
+	Code   int  // the column, from 1, that holds indented code; it has a hanging indent where it wraps
 	Tight  bool // one space between columns, as in an equation
 }
 
 // A Row is one row of a table.
 type Row struct {
 	Cells []Cell
+	// Continues says that the row goes on with the subject of the one above, so no rule is drawn between them.
+	Continues bool
 	Links
 }
 
@@ -181,8 +188,8 @@ func (d Document) rawForm(form func(Raw) string) string {
 	return form(d[i].(Raw))
 }
 
-// fileWidth is the width of the text in a file: what a slide holds.
-const fileWidth = 120
+// FileWidth is the width of the text in a file: what a slide holds.
+const FileWidth = 120
 
 // File is the contents for a file of this name. Its error says which kinds the document has.
 func (d Document) File(name string) (string, error) {
@@ -194,7 +201,7 @@ func (d Document) File(name string) (string, error) {
 	}
 	switch kind := strings.ToLower(filepath.Ext(name)); {
 	case kind == ".txt":
-		return d.Text(fileWidth), nil
+		return d.Text(FileWidth), nil
 	case kind == ".html":
 		return d.Page(), nil
 	case kind == ".svg":

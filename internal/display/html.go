@@ -3,9 +3,13 @@ package display
 import (
 	_ "embed"
 	"encoding/base64"
+	"encoding/json"
 	"fmt"
 	"html"
+	"slices"
 	"strings"
+
+	"github.com/adrepl/adrepl/ir"
 )
 
 // A notebook that is not trusted loses style sheets and scripts, so inline styles
@@ -22,6 +26,8 @@ const (
 	fixedFont = "font-family:Menlo,Consolas,'DejaVu Sans Mono',monospace"
 	codeStyle = "font-size:13px;margin:0;padding:0;line-height:1.4;white-space:pre;overflow-x:auto;background-color:transparent"
 	hairline  = "1px solid rgba(128,128,128,0.4)"
+	faintLine = "1px solid rgba(128,128,128,0.15)"
+	emPerCell = 0.61
 	spaced    = "margin:0 0 0.8em 0"
 )
 
@@ -103,7 +109,22 @@ func (w *htmlWriter) open(tag, class, style string, links Links) {
 	if links.Tooltip != "" {
 		w.WriteString(`" title="` + Escape(links.Tooltip))
 	}
-	w.printf(`" style="%s">`, style)
+	w.printf(`"%s style="%s">`, PlaceAttributes(links.At), style)
+}
+
+// PlaceAttributes are those of an element of HTML or SVG that stems from the user's text, with a space before each.
+func PlaceAttributes(at ir.Span) string {
+	if !at.IsUsers() {
+		return ""
+	}
+	return fmt.Sprintf(` data-line="%d" data-source="%s"`, at.Line(), Escape(at.Source.Name))
+}
+
+// HTML is the cell's text, for a script to put in place of another's.
+func (c Cell) HTML() string {
+	var w htmlWriter
+	w.spans(c)
+	return w.String()
 }
 
 func (h Heading) html(w *htmlWriter) {
@@ -151,27 +172,53 @@ func (tb Table) html(w *htmlWriter) {
 		if tb.alignsRight(column) {
 			align = "right"
 		}
-		w.printf(`<%s style="text-align:%s;vertical-align:top;padding:0.15em 1.2em 0.15em 0.3em;%s">`, tag, align, style)
-		w.spans(spans)
+		w.printf(`<%s style="text-align:%s;vertical-align:top;padding:0.15em 0.9em 0.15em 0.3em;%s">`, tag, align, style)
+		if column+1 == tb.Code && tag == "td" {
+			w.hanging(spans)
+		} else {
+			w.spans(spans)
+		}
 		w.printf("</%s>", tag)
 	}
 	w.printf(`<div style="%s;overflow-x:auto"><table class="ad-table" style="margin:0;border-collapse:collapse;table-layout:auto;font-size:1em">`, spaced)
 	if len(tb.Header) > 0 {
 		w.WriteString("<thead><tr>")
 		for column, title := range tb.Header {
-			cell("th", column, "border-bottom:"+hairline, []Span{Plain.Of(title)})
+			cell("th", column, "white-space:nowrap;border-bottom:"+hairline, []Span{Plain.Of(title)})
 		}
 		w.WriteString("</tr></thead>")
 	}
 	w.WriteString("<tbody>")
-	for _, row := range tb.Rows {
-		w.open("tr", "ad-row", "background-color:transparent", row.Links)
+	ruled := slices.ContainsFunc(tb.Rows, func(r Row) bool { return r.Continues })
+	for i, row := range tb.Rows {
+		style := "background-color:transparent"
+		if ruled && i > 0 && !row.Continues {
+			style += ";border-top:" + faintLine
+		}
+		w.open("tr", "ad-row", style, row.Links)
 		for column, spans := range row.Cells {
-			cell("td", column, "white-space:pre-wrap;"+fixedFont, spans)
+			cell("td", column, "white-space:pre-wrap;overflow-wrap:normal;word-break:normal;"+fixedFont, spans)
 		}
 		w.WriteString("</tr>")
 	}
 	w.WriteString("</tbody></table></div>")
+}
+
+// hanging writes a line of code so that, where it wraps, the rest is indented further than its start.
+func (w *htmlWriter) hanging(spans []Span) {
+	indent, _ := margin(spans)
+	w.printf(`<div style="padding-left:%.1[1]fem;text-indent:-%.1[1]fem">`, emPerCell*float64(SpansWidth(indent)+hang))
+	w.spans(spans)
+	w.WriteString("</div>")
+}
+
+// Script runs in a trusted notebook. It calls a function of source with the display's element and with data.
+func Script[T any](source, function string, data T) Block {
+	text, err := json.Marshal(data) // it escapes < and &, so no text can end the script
+	if err != nil {
+		panic(err)
+	}
+	return NotebookOnly{Raw{HTML: fmt.Sprintf("<script>{%s\n%s(document.currentScript.parentNode, %s);}</script>", source, function, text)}}
 }
 
 // notebookWidth is the characters that a cell holds on a laptop or a projector.
@@ -179,7 +226,6 @@ const notebookWidth = 96
 
 // A column asks for the width of its code, and takes that of its notes too if there is room.
 func (cs Columns) html(w *htmlWriter) {
-	const emPerCell = 0.61
 	if _, spare := cs.codeWidths(notebookWidth); spare < 0 {
 		if narrower := cs.wrapped(notebookWidth); narrower != nil {
 			cs = narrower
@@ -228,7 +274,7 @@ func (r Raw) html(w *htmlWriter) {
 		w.printf(`<div style="%s"><img alt="figure" style="max-width:100%%" src="data:image/svg+xml;base64,%s"></div>`,
 			spaced, base64.StdEncoding.EncodeToString([]byte(r.SVG)))
 	case r.Text != nil:
-		Verbatim(r.Text(fileWidth, false)).html(w)
+		Verbatim(r.Text(FileWidth, false)).html(w)
 	default:
 		w.blocks(r.Fallback)
 	}

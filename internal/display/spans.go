@@ -57,7 +57,8 @@ func cutAt(text string, width int) (head, rest string) {
 	return text[:len(text)-len(rest)], rest
 }
 
-func spansWidth(spans []Span) (width int) {
+// SpansWidth is the Width of spans.
+func SpansWidth(spans []Span) (width int) {
 	for _, span := range spans {
 		width += Width(span.Text)
 	}
@@ -84,17 +85,21 @@ func merged(spans []Span) []Span {
 	return out
 }
 
-// wrap breaks spans into lines at spaces, or within a word that is wider than a line.
-func wrap(spans []Span, width int) [][]Span {
-	if spansWidth(spans) <= width {
+// Wrap breaks spans into lines at spaces, or within a word that is wider than a line.
+func Wrap(spans []Span, width int) [][]Span {
+	if SpansWidth(spans) <= width {
 		return [][]Span{spans}
 	}
+	return wrapFrom(spans, width, 0)
+}
+
+// wrapFrom is Wrap where the first line starts at another column, which may be negative.
+func wrapFrom(spans []Span, width, used int) [][]Span {
 	var lines [][]Span
 	var line []Span
-	used := 0
 	newLine := func() { lines, line, used = append(lines, trimRight(line)), nil, 0 }
 	for _, word := range words(merged(spans)) {
-		if used > 0 && used+spansWidth(trimRight(word)) > width {
+		if line != nil && used+SpansWidth(trimRight(word)) > width {
 			newLine()
 		}
 		for _, span := range word {

@@ -18,7 +18,7 @@ func (d Document) SVG() string {
 	if figure := d.rawForm(func(r Raw) string { return r.SVG }); figure != "" {
 		return figure
 	}
-	lines := layoutAll(d, terminal{width: fileWidth})
+	lines := layoutAll(d, terminal{width: FileWidth})
 	width, height := linesWidth(lines)*svgCellWidth+2*svgMargin, len(lines)*svgLineHeight+2*svgMargin
 	var svg strings.Builder
 	fmt.Fprintf(&svg, `<svg xmlns="http://www.w3.org/2000/svg" width="%[1]d" height="%[2]d" viewBox="0 0 %[1]d %[2]d" style="%s" font-size="%d" xml:space="preserve">`,

@@ -66,7 +66,7 @@ func (h Heading) layout(t terminal) []Line { return Paragraph{Strong.Of(string(h
 
 func (p Paragraph) layout(t terminal) []Line {
 	var lines []Line
-	for _, spans := range wrap(p, min(t.width, proseWidth)) {
+	for _, spans := range Wrap(p, min(t.width, proseWidth)) {
 		lines = append(lines, NewLine(spans...))
 	}
 	return lines
@@ -84,7 +84,7 @@ func (c Code) composed(width int) []Line {
 		if gutter {
 			lines[i].Spans = slices.Concat([]Span{markLooks[line.Mark].sign, spaces(1)}, line.Spans)
 		}
-		if used := spansWidth(lines[i].Spans); line.Note != "" && used <= noteColumn {
+		if used := SpansWidth(lines[i].Spans); line.Note != "" && used <= noteColumn {
 			column = max(column, used)
 		}
 	}
@@ -92,7 +92,7 @@ func (c Code) composed(width int) []Line {
 		if line.Note == "" {
 			continue
 		}
-		used := spansWidth(line.Spans)
+		used := SpansWidth(line.Spans)
 		if note := fitNote(line.Note, width-used); note != "" {
 			start := max(used, min(column, width-Width(note)))
 			lines[i].Spans = slices.Concat(line.Spans, []Span{spaces(start - used), Faint.Of(note)})
@@ -122,7 +122,7 @@ func (c Code) layout(t terminal) []Line {
 
 func linesWidth(lines []Line) (width int) {
 	for _, line := range lines {
-		width = max(width, spansWidth(line.Spans))
+		width = max(width, SpansWidth(line.Spans))
 	}
 	return width
 }
@@ -155,7 +155,7 @@ func (cs Columns) layout(t terminal) []Line {
 				lines = append(lines, Line{})
 			}
 			before := lines[row].Spans
-			lines[row].Spans = slices.Concat(before, []Span{spaces(left - spansWidth(before))}, line.Spans)
+			lines[row].Spans = slices.Concat(before, []Span{spaces(left - SpansWidth(before))}, line.Spans)
 		}
 		width := max(widths[i], linesWidth(own))
 		left, spare = left+width+columnGap, spare-(width-widths[i])
@@ -191,23 +191,38 @@ func (cs Columns) wrapped(total int) Columns {
 	return out
 }
 
+// hang is how much further the rest of a broken line of code is indented.
+const hang = 4
+
+// margin splits a line of code after its indent, which may have bars in it.
+func margin(spans []Span) (indent, rest []Span) {
+	rest = merged(spans)
+	for len(rest) > 0 {
+		text := strings.TrimLeft(rest[0].Text, " │")
+		indent = append(indent, rest[0].Style.Of(strings.TrimSuffix(rest[0].Text, text)))
+		if text != "" {
+			rest[0].Text = text
+			break
+		}
+		rest = rest[1:]
+	}
+	return indent, rest
+}
+
 // hanging breaks a line of code, and indents what follows the break further. It is nil if there is no room.
 func hanging(line Line, width int) Code {
-	const hang = 4
-	spans := merged(line.Spans)
-	if spansWidth(spans) <= width {
+	if SpansWidth(line.Spans) <= width {
 		return Code{line}
 	}
-	indent := len(spans[0].Text) - len(strings.TrimLeft(spans[0].Text, " "))
-	if width-indent-hang < minWidth {
+	indent, rest := margin(line.Spans)
+	if width -= SpansWidth(indent); width-hang < minWidth {
 		return nil
 	}
-	spans[0].Text = spans[0].Text[indent:]
 	var parts Code
-	for _, part := range wrap(spans, width-indent-hang) {
-		parts = append(parts, Line{Spans: slices.Concat([]Span{spaces(indent + hang)}, part), Links: line.Links})
+	for i, part := range wrapFrom(rest, width-hang, -hang) {
+		parts = append(parts, Line{Spans: slices.Concat(indent, []Span{spaces(min(i, 1) * hang)}, part), Links: line.Links})
 	}
-	parts[0].Spans[0], parts[0].Mark, parts[len(parts)-1].Note = spaces(indent), line.Mark, line.Note
+	parts[0].Mark, parts[len(parts)-1].Note = line.Mark, line.Note
 	return parts
 }
 
@@ -268,14 +283,18 @@ func (tb Table) layout(t terminal) []Line {
 		first, left := len(lines), 0
 		lines = append(lines, Line{})
 		for column, cell := range row.Cells {
-			for i, spans := range wrap(cell, widths[column]) {
+			parts := Wrap(cell, widths[column])
+			if len(parts) > 1 && column+1 == tb.Code {
+				parts = wrapCode(cell, widths[column])
+			}
+			for i, spans := range parts {
 				if first+i == len(lines) {
 					lines = append(lines, Line{})
 				}
 				line := &lines[first+i]
-				pad := left - spansWidth(line.Spans)
+				pad := left - SpansWidth(line.Spans)
 				if tb.alignsRight(column) {
-					pad += widths[column] - spansWidth(spans)
+					pad += widths[column] - SpansWidth(spans)
 				}
 				line.Spans = append(append(line.Spans, spaces(pad)), spans...)
 			}
@@ -283,6 +302,18 @@ func (tb Table) layout(t terminal) []Line {
 		}
 	}
 	return lines
+}
+
+// wrapCode is Wrap with a hanging indent, if there is room for one.
+func wrapCode(spans []Span, width int) (parts [][]Span) {
+	lines := hanging(NewLine(spans...), width)
+	if lines == nil {
+		return Wrap(spans, width)
+	}
+	for _, line := range lines {
+		parts = append(parts, line.Spans)
+	}
+	return parts
 }
 
 // columnWidths narrows the widest columns until the rows fit.
@@ -293,7 +324,7 @@ func columnWidths(rows []Row, width int) []int {
 			if column == len(widths) {
 				widths = append(widths, 0)
 			}
-			widths[column] = max(widths[column], min(spansWidth(cell), width))
+			widths[column] = max(widths[column], min(SpansWidth(cell), width))
 		}
 	}
 	excess := cellGap*(len(widths)-1) - width

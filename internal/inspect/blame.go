@@ -9,8 +9,9 @@ import (
 	"slices"
 
 	"github.com/adrepl/adrepl/ad"
+	"github.com/adrepl/adrepl/internal/engine"
 	"github.com/adrepl/adrepl/internal/heap"
-	"github.com/adrepl/adrepl/interp"
+	"github.com/adrepl/adrepl/internal/listing"
 	"github.com/adrepl/adrepl/ir"
 )
 
@@ -47,7 +48,7 @@ func (b *blamer) newCause(value float64) *cause {
 	return &cause{event: b.now(), value: value}
 }
 
-func (b *blamer) Enter(block *ir.Block, frame interp.Frame) {
+func (b *blamer) Enter(block *ir.Block, frame engine.Frame) {
 	b.position.enter(block, frame)
 	if b.flow.enter(block); b.site != nil {
 		return
@@ -60,7 +61,7 @@ func (b *blamer) Enter(block *ir.Block, frame interp.Frame) {
 	}
 }
 
-func (b *blamer) Leave(block *ir.Block, _ interp.Frame) {
+func (b *blamer) Leave(block *ir.Block, _ engine.Frame) {
 	b.position.leave(block)
 	b.markConstants(block.Yield)
 	b.flow.leave(block)
@@ -75,7 +76,7 @@ func (b *blamer) markConstants(values []*ir.Value) {
 	}
 }
 
-func (b *blamer) Before(in *ir.Instr, frame interp.Frame) {
+func (b *blamer) Before(in *ir.Instr, frame engine.Frame) {
 	if b.position.before(in) {
 		b.time++
 	}
@@ -83,7 +84,7 @@ func (b *blamer) Before(in *ir.Instr, frame interp.Frame) {
 	b.flow.before(in, frame)
 }
 
-func (b *blamer) After(in *ir.Instr, frame interp.Frame) {
+func (b *blamer) After(in *ir.Instr, frame engine.Frame) {
 	if b.position.after(in); b.flow.after(in, frame) {
 		return
 	}
@@ -97,7 +98,7 @@ func (b *blamer) After(in *ir.Instr, frame interp.Frame) {
 	}
 }
 
-func (b *blamer) pathOf(in *ir.Instr, frame interp.Frame) []uint64 {
+func (b *blamer) pathOf(in *ir.Instr, frame engine.Frame) []uint64 {
 	b.path = b.path[:0]
 	for _, i := range in.Path() {
 		b.path = append(b.path, frame.Word(i))
@@ -106,7 +107,7 @@ func (b *blamer) pathOf(in *ir.Instr, frame interp.Frame) []uint64 {
 }
 
 // reached is the taint of what in's path leads to.
-func (b *blamer) reached(in *ir.Instr, frame interp.Frame) *taint {
+func (b *blamer) reached(in *ir.Instr, frame engine.Frame) *taint {
 	t := b.of(in.Args[0])
 	for _, i := range b.pathOf(in, frame) {
 		t = t.at(i)
@@ -114,7 +115,7 @@ func (b *blamer) reached(in *ir.Instr, frame interp.Frame) *taint {
 	return t
 }
 
-func (b *blamer) ofScalar(in *ir.Instr, x float64, frame interp.Frame) *taint {
+func (b *blamer) ofScalar(in *ir.Instr, x float64, frame engine.Frame) *taint {
 	if isFinite(x) {
 		return nil
 	}
@@ -154,7 +155,7 @@ func (b *blamer) derived(x float64, operands ...*taint) *taint {
 	return &taint{cause: chosen}
 }
 
-func (b *blamer) ofArray(in *ir.Instr, result *ir.Value, frame interp.Frame) (t *taint) {
+func (b *blamer) ofArray(in *ir.Instr, result *ir.Value, frame engine.Frame) (t *taint) {
 	h, word := frame.Heap(), frame.Word(result)
 	switch in.Op {
 	case ir.OpGet, ir.OpPeek:
@@ -267,9 +268,9 @@ func (c *Call) blamed() (f *ir.Func, args []ir.Data, names []string, err error) 
 type witness struct {
 	Tools
 	position
-	listing *ir.Listing
-	time    int
-	wanted  []*event
+	list   *listing.Listing
+	time   int
+	wanted []*event
 	// seen has, for each wanted event, its own operands and then those of the primal operation that it derives from.
 	seen map[*event]*[2][]operand
 }
@@ -279,11 +280,11 @@ type operand struct {
 	name, text string
 }
 
-func (w *witness) Enter(block *ir.Block, frame interp.Frame) { w.enter(block, frame) }
-func (w *witness) Leave(block *ir.Block, _ interp.Frame)     { w.leave(block) }
-func (w *witness) After(in *ir.Instr, _ interp.Frame)        { w.after(in) }
+func (w *witness) Enter(block *ir.Block, frame engine.Frame) { w.enter(block, frame) }
+func (w *witness) Leave(block *ir.Block, _ engine.Frame)     { w.leave(block) }
+func (w *witness) After(in *ir.Instr, _ engine.Frame)        { w.after(in) }
 
-func (w *witness) Before(in *ir.Instr, frame interp.Frame) {
+func (w *witness) Before(in *ir.Instr, frame engine.Frame) {
 	if !w.before(in) {
 		return
 	}
@@ -304,10 +305,10 @@ func isSlope(in *ir.Instr) bool {
 	return in.Role != ir.Primal || in.Origin != nil && !slices.ContainsFunc(in.Results, isOwn)
 }
 
-func (w *witness) operands(in *ir.Instr, frame interp.Frame) (operands []operand) {
+func (w *witness) operands(in *ir.Instr, frame engine.Frame) (operands []operand) {
 	for _, arg := range in.Args[:min(len(in.Args), 2*shownValues)] {
 		if !arg.IsTape() {
-			operands = append(operands, operand{arg, w.listing.Name(arg), w.valueText(arg, frame)})
+			operands = append(operands, operand{arg, w.list.Name(arg), w.valueText(arg, frame)})
 		}
 	}
 	return operands

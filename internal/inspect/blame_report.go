@@ -7,8 +7,9 @@ import (
 	"strings"
 
 	"github.com/adrepl/adrepl/internal/display"
+	"github.com/adrepl/adrepl/internal/engine"
 	"github.com/adrepl/adrepl/internal/format"
-	"github.com/adrepl/adrepl/interp"
+	"github.com/adrepl/adrepl/internal/listing"
 	"github.com/adrepl/adrepl/ir"
 )
 
@@ -22,7 +23,7 @@ func (c *Call) Blame() (display.Document, error) {
 	}
 	// A replay hides which trip of the user's loop it is, so do without, if the tape fits.
 	plain, written := *c, *c.written
-	builtins, keep := purity{}, func(*ir.Copier, *ir.Builder, *ir.Instr) bool { return false }
+	builtins, keep := purity{}, func(to, from *ir.Block) { ir.NewCopier().Block(to, from) }
 	plain.f, written.Func = rewritten(c.f, builtins.isBuiltin, keep), rewritten(written.Func, builtins.isBuiltin, keep)
 	plain.written = &written
 	if doc, err := plain.blame(); err == nil {
@@ -38,7 +39,7 @@ func (c *Call) blame() (display.Document, error) {
 	}
 	builtins := purity{}
 	b := &blamer{position: position{opaque: builtins.isBuiltin}, globals: map[*ir.Global]*taint{}}
-	results, err := c.watch(f, args, interp.Probe{Tracer: b})
+	results, err := c.watch(f, args, engine.Probe{Tracer: b})
 	if err != nil {
 		return nil, err
 	}
@@ -63,13 +64,13 @@ func (c *Call) blame() (display.Document, error) {
 	if found.in == nil {
 		return display.Document{display.Sentence("No operation is to blame: %s, and so %s.", c.blameInput(found), outcome)}, nil
 	}
-	w := &witness{Tools: c.Tools, position: position{opaque: builtins.isBuiltin}, listing: ir.List(f), seen: map[*event]*[2][]operand{}}
+	w := &witness{Tools: c.Tools, position: position{opaque: builtins.isBuiltin}, list: listing.Of(f), seen: map[*event]*[2][]operand{}}
 	for _, e := range []*event{&found.event, found.nan} {
 		if e != nil {
 			w.wanted, w.seen[e] = append(w.wanted, e), &[2][]operand{}
 		}
 	}
-	if _, err := c.watch(f, args, interp.Probe{Tracer: w}); err != nil {
+	if _, err := c.watch(f, args, engine.Probe{Tracer: w}); err != nil {
 		return nil, err
 	}
 	return c.blameDocument(found, w, outcome), nil
@@ -107,14 +108,14 @@ func (c *Call) blameDocument(found finding, w *witness, outcome string) display.
 	}
 	seen := w.seen[&found.event]
 	if seen[1] != nil {
-		add("computed", described(w.listing.Expression(found.in.Origin), seen[1], found.in.Origin.Args, w.listing)...)
+		add("computed", described(w.list.Expression(found.in.Origin), seen[1], found.in.Origin.Args, w.list)...)
 	}
-	add("operation", described(w.listing.Statement(found.in), seen[0], nil, nil)...)
-	for i, text := range c.scopeTexts(found.scope, w.listing) {
+	add("operation", described(w.list.Statement(found.in), seen[0], nil, nil)...)
+	for i, text := range c.scopeTexts(found.scope, w.list) {
 		add(map[bool]string{true: "within"}[i == 0], display.Plain.Of(text))
 	}
 	if nan := found.nan; nan != nil {
-		spans := described(w.listing.Statement(nan.in), w.seen[nan][0], nil, nil)
+		spans := described(w.list.Statement(nan.in), w.seen[nan][0], nil, nil)
 		add("becomes NaN", append([]display.Span{display.Plain.Of("at " + c.lineOf(nan.span) + ": ")}, spans...)...)
 	}
 	add("in the end", number(display.Plain, outcome))
@@ -134,12 +135,12 @@ func sweepOf(e *event) ir.Role {
 }
 
 // described is code, and the values of its operands. If listing is given, they take the names of as.
-func described(code string, operands []operand, as []*ir.Value, listing *ir.Listing) []display.Span {
+func described(code string, operands []operand, as []*ir.Value, list *listing.Listing) []display.Span {
 	spans := []display.Span{display.Plain.Of(code)}
 	var named []string
 	for i, o := range operands {
 		if len(as) == len(operands) {
-			o.name = listing.Name(as[i])
+			o.name = list.Name(as[i])
 		}
 		if o.value.IsConst() || slices.Contains(named, o.name) {
 			continue
@@ -156,7 +157,7 @@ func described(code string, operands []operand, as []*ir.Value, listing *ir.List
 }
 
 // scopeTexts lists the loops and calls around an operation, innermost first.
-func (c *Call) scopeTexts(innermost *scope, listing *ir.Listing) (texts []string) {
+func (c *Call) scopeTexts(innermost *scope, list *listing.Listing) (texts []string) {
 	for s := innermost; s != nil; s = s.outer {
 		if skipped := innermost.depth - shownScopes; skipped > 0 && s.depth > 1 && s.depth <= skipped+1 {
 			if s.depth == 2 {
@@ -177,7 +178,7 @@ func (c *Call) scopeTexts(innermost *scope, listing *ir.Listing) (texts []string
 			if loop.Origin != nil && loop.Origin.Op == ir.OpFor {
 				loop = loop.Origin
 			}
-			texts = append(texts, fmt.Sprintf("iteration %s = %d of the loop at %s", listing.Name(loop.Body().Counter()), s.trip, c.lineOf(s.span)))
+			texts = append(texts, fmt.Sprintf("iteration %s = %d of the loop at %s", list.Name(loop.Body().Counter()), s.trip, c.lineOf(s.span)))
 		}
 	}
 	return texts

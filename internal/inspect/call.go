@@ -10,6 +10,7 @@ import (
 	"strconv"
 
 	"github.com/adrepl/adrepl/ad"
+	"github.com/adrepl/adrepl/internal/engine"
 	"github.com/adrepl/adrepl/interp"
 	"github.com/adrepl/adrepl/ir"
 	"github.com/adrepl/adrepl/lang"
@@ -20,6 +21,7 @@ type Tools struct {
 	Context context.Context
 	Options ad.Options // in force
 	Digits  int        // 0 if the user has not chosen
+	Whole   bool       // nothing is to be left out
 	Width   int        // of the text
 	Env     interp.Env // should print nothing
 	Machine *interp.Machine
@@ -36,6 +38,8 @@ type Call struct {
 
 	point
 	inputs []string // per parameter: its name, with a %d for each level of array
+
+	result *ir.Shape // nil if it is that of a gradient
 
 	op     ir.Op     // OpGrad, OpVJP or OpJVP
 	linear []ir.Data // the seeds of a vjp, or the tangents of a jvp
@@ -68,6 +72,7 @@ func NewCall(tools Tools, span ir.Span, f *lang.Function, args []ir.Data) (*Call
 		c.op, c.linear = c.written.Derivative.Op, operands[len(c.args):]
 	case "hessian", "hvp":
 		c.name, c.f = "grad("+c.name+")", c.derivative(ir.OpGrad, false)
+		c.result = nil
 	}
 	if c.op == ir.OpGrad && c.varies() && !c.isScalar() {
 		results, err := c.evaluate(c.f, c.args)
@@ -83,6 +88,7 @@ func NewCall(tools Tools, span ir.Span, f *lang.Function, args []ir.Data) (*Call
 // look makes f the function of the call. A built-in, or a function with a rule,
 // is one operation, so it gets a caller at the command.
 func (c *Call) look(f *lang.Function) {
+	c.result = f.Result
 	c.name, c.inputs = f.Name, inputNames(f)
 	c.point = point{f.Func, f.Wrt, c.writtenArgs[:len(f.Func.Params())]}
 	if f.Func.Builtin || f.Func.Rules != nil {
@@ -236,22 +242,21 @@ func (t Tools) evaluate(f *ir.Func, args []ir.Data) ([]ir.Data, error) {
 	return result.Values, err
 }
 
-func (t Tools) watch(f *ir.Func, args []ir.Data, probe interp.Probe) ([]ir.Data, error) {
-	result, err := t.Machine.Watch(t.Context, f, args, t.Env, probe)
+func (t Tools) watch(f *ir.Func, args []ir.Data, probe engine.Probe) ([]ir.Data, error) {
+	result, err := engine.Watch(t.Context, t.Machine, f, args, t.Env, probe)
 	return result.Values, err
 }
 
 // rewritten is a copy of root and of all that it calls outside of opaque functions,
-// without checkpoints. See ir.Copier for rewrite.
-func rewritten(root *ir.Func, opaque func(*ir.Func) bool, rewrite func(*ir.Copier, *ir.Builder, *ir.Instr) bool) *ir.Func {
+// without checkpoints. copyBody fills each body.
+func rewritten(root *ir.Func, opaque func(*ir.Func) bool, copyBody func(to, from *ir.Block)) *ir.Func {
 	copies := map[*ir.Func]*ir.Func{}
 	var visit func(*ir.Func) *ir.Func
 	visit = func(f *ir.Func) *ir.Func {
 		if copies[f] == nil {
-			out, copier := f.Shell(), ir.NewCopier()
+			out := f.Shell()
 			copies[f], out.Checkpoint = out, false
-			copier.Rewrite = func(b *ir.Builder, in *ir.Instr) bool { return rewrite(copier, b, in) }
-			copier.Block(out.Body, f.Body)
+			copyBody(out.Body, f.Body)
 			for in := range out.Body.All() {
 				if in.Snapshots = 0; in.Callee != nil && !opaque(in.Callee) {
 					in.Callee = visit(in.Callee)

@@ -5,7 +5,7 @@ import (
 	"math"
 	"slices"
 
-	"github.com/adrepl/adrepl/interp"
+	"github.com/adrepl/adrepl/internal/engine"
 	"github.com/adrepl/adrepl/ir"
 )
 
@@ -50,8 +50,8 @@ func (t Tools) experiment(p point) (*experiment, error) {
 	if e.forward, err = t.Compile(p.derivative(ir.OpJVP, true), t.Options); err != nil {
 		return nil, err
 	}
-	var counts interp.Counts
-	results, err := t.watch(e.plain, p.args, interp.Probe{Counts: &counts})
+	var counts engine.Counts
+	results, err := t.watch(e.plain, p.args, engine.Probe{Counts: &counts})
 	if err != nil {
 		return nil, err
 	}
@@ -131,10 +131,10 @@ func (e *experiment) moved(direction []float64, step float64) []ir.Data {
 
 // nearby evaluates the function at another point. It gives NaN if the program
 // fails there, or takes so much longer that it may never end.
-func (e *experiment) nearby(args []ir.Data, tracer interp.Tracer) (float64, error) {
+func (e *experiment) nearby(args []ir.Data, tracer engine.Tracer) (float64, error) {
 	const patience, leastSteps = 100, 1 << 22
-	results, err := e.watch(e.plain, args, interp.Probe{Budget: patience*e.cost + leastSteps, Tracer: tracer})
-	if _, failed := errors.AsType[*ir.Error](err); failed || err == interp.ErrBudget {
+	results, err := e.watch(e.plain, args, engine.Probe{Budget: patience*e.cost + leastSteps, Tracer: tracer})
+	if _, failed := errors.AsType[*ir.Error](err); failed || err == engine.ErrBudget {
 		return math.NaN(), nil
 	}
 	sum, _ := e.weigh(results)

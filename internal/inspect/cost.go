@@ -7,9 +7,9 @@ import (
 
 	"github.com/adrepl/adrepl/ad"
 	"github.com/adrepl/adrepl/internal/display"
+	"github.com/adrepl/adrepl/internal/engine"
 	"github.com/adrepl/adrepl/internal/format"
 	"github.com/adrepl/adrepl/internal/plot"
-	"github.com/adrepl/adrepl/interp"
 	"github.com/adrepl/adrepl/ir"
 )
 
@@ -22,7 +22,7 @@ func (c *Call) Cost() (display.Document, error) {
 		return nil, err
 	}
 	ones := func(int) float64 { return 1 }
-	var counts [3]interp.Counts
+	var counts [3]engine.Counts
 	results, err := c.count(c.f, c.args, &counts[0])
 	if err != nil {
 		return nil, err
@@ -43,15 +43,15 @@ func (c *Call) Cost() (display.Document, error) {
 	return append(doc, tapes...), err
 }
 
-func (c *Call) count(f *ir.Func, args []ir.Data, counts *interp.Counts) ([]ir.Data, error) {
+func (c *Call) count(f *ir.Func, args []ir.Data, counts *engine.Counts) ([]ir.Data, error) {
 	final, err := c.Compile(f, c.Options)
 	if err != nil {
 		return nil, err
 	}
-	return c.watch(final, args, interp.Probe{Counts: counts})
+	return c.watch(final, args, engine.Probe{Counts: counts})
 }
 
-func operationTable(name string, counts [3]interp.Counts) display.Table {
+func operationTable(name string, counts [3]engine.Counts) display.Table {
 	table := display.Table{
 		Header: []string{"one run of", "float operations", "ratio", "all operations", "ratio"},
 		Right:  []bool{false, true, true, true, true},
@@ -63,7 +63,7 @@ func operationTable(name string, counts [3]interp.Counts) display.Table {
 		return display.Strong.Of(fmt.Sprintf("%.2f", float64(n)/float64(base)))
 	}
 	// An instruction on whole arrays counts once for each element that it works on.
-	all := func(n interp.Counts) int64 { return n.Instrs + n.BulkFlops + n.Copied }
+	all := func(n engine.Counts) int64 { return n.Instrs + n.BulkFlops + n.Copied }
 	titles := []display.Span{
 		display.Primal.Of("the function " + display.Shorten(name, 16)), display.Tangent.Of("forward mode"), display.Adjoint.Of("reverse mode"),
 	}
@@ -103,7 +103,7 @@ func (c *Call) tapeCosts(reverse *ir.Func, operands []ir.Data, memory int64) (di
 			return nil, err
 		}
 		m := newTapeMeter()
-		if _, err := c.watch(expanded, operands, interp.Probe{Tracer: m}); err != nil {
+		if _, err := c.watch(expanded, operands, engine.Probe{Tracer: m}); err != nil {
 			return nil, err
 		}
 		if options.SaveAll == c.Options.SaveAll {

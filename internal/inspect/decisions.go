@@ -4,7 +4,7 @@ import (
 	"math"
 	"slices"
 
-	"github.com/adrepl/adrepl/interp"
+	"github.com/adrepl/adrepl/internal/engine"
 	"github.com/adrepl/adrepl/ir"
 )
 
@@ -23,11 +23,11 @@ type decider struct {
 	bySite    map[*ir.Instr]*decision
 }
 
-func (d *decider) Enter(block *ir.Block, frame interp.Frame) { d.enter(block, frame) }
-func (d *decider) Leave(block *ir.Block, _ interp.Frame)     { d.leave(block) }
-func (d *decider) Before(in *ir.Instr, _ interp.Frame)       { d.before(in) }
+func (d *decider) Enter(block *ir.Block, frame engine.Frame) { d.enter(block, frame) }
+func (d *decider) Leave(block *ir.Block, _ engine.Frame)     { d.leave(block) }
+func (d *decider) Before(in *ir.Instr, _ engine.Frame)       { d.before(in) }
 
-func (d *decider) After(in *ir.Instr, frame interp.Frame) {
+func (d *decider) After(in *ir.Instr, frame engine.Frame) {
 	d.after(in)
 	if len(in.Args) == 0 || len(in.Results) != 1 || in.Args[0].Type.IsArray() || !in.Args[0].Type.HasFloats() {
 		return

@@ -13,7 +13,8 @@ import (
 	"strings"
 
 	"github.com/adrepl/adrepl/ad"
-	"github.com/adrepl/adrepl/interp"
+	"github.com/adrepl/adrepl/internal/engine"
+	"github.com/adrepl/adrepl/internal/listing"
 	"github.com/adrepl/adrepl/ir"
 )
 
@@ -146,7 +147,7 @@ type sampler struct {
 	samples []point
 }
 
-func (s *sampler) Before(in *ir.Instr, frame interp.Frame) {
+func (s *sampler) Before(in *ir.Instr, frame engine.Frame) {
 	if in.Op != ir.OpCall || in.Callee.Rules == nil {
 		return
 	}
@@ -167,7 +168,7 @@ func (s *sampler) Before(in *ir.Instr, frame interp.Frame) {
 
 func (c *Call) wrongRule(e *experiment, primal *ir.Func) (*verdict, error) {
 	s := &sampler{rules: map[*ir.Func]*ir.Rules{}, calls: map[*ir.Func]int{}, next: map[*ir.Func]int{}}
-	if _, err := c.watch(primal, e.args, interp.Probe{Tracer: s}); err != nil {
+	if _, err := c.watch(primal, e.args, engine.Probe{Tracer: s}); err != nil {
 		return nil, err
 	}
 	budget := int64(checkBudget)
@@ -219,7 +220,7 @@ func (c *Call) ruleVerdict(e *experiment, rules *ir.Rules, row *comparison) *ver
 				params = append(params, param)
 			}
 		}
-		by = " by " + indexed(ir.List(e.f).Name(params[leaf]), path)
+		by = " by " + indexed(listing.Of(e.f).Name(params[leaf]), path)
 	}
 	return c.contradiction(e, rule, fmt.Sprintf("the slope %s%s, but the function's own slope is %s", c.floatText(claimed), by, c.slopeText(row.slope())))
 }
@@ -296,11 +297,15 @@ func (c *Call) detached(e *experiment, row *comparison, name string) (*verdict, 
 
 func withoutDetaches(root *ir.Func, removed []ir.Span) *ir.Func {
 	builtins := purity{}
-	return rewritten(root, builtins.isBuiltin, func(copier *ir.Copier, _ *ir.Builder, in *ir.Instr) bool {
-		if !isDetach(in) || !slices.Contains(removed, in.Span) {
-			return false
+	return rewritten(root, builtins.isBuiltin, func(to, from *ir.Block) {
+		copier := ir.NewCopier()
+		copier.Rewrite = func(_ *ir.Builder, in *ir.Instr) bool {
+			if !isDetach(in) || !slices.Contains(removed, in.Span) {
+				return false
+			}
+			copier.Bind(in.Results, copier.List(in.Args))
+			return true
 		}
-		copier.Bind(in.Results, copier.List(in.Args))
-		return true
+		copier.Block(to, from)
 	})
 }

@@ -6,8 +6,8 @@ package inspect
 import (
 	"slices"
 
+	"github.com/adrepl/adrepl/internal/engine"
 	"github.com/adrepl/adrepl/internal/own"
-	"github.com/adrepl/adrepl/interp"
 	"github.com/adrepl/adrepl/ir"
 )
 
@@ -59,7 +59,7 @@ func (p *position) opens(block *ir.Block) bool {
 	return p.hidden == 0 && p.site != nil && (block.Parent == nil || block.Parent.Op.IsLoop())
 }
 
-func (p *position) enter(block *ir.Block, frame interp.Frame) {
+func (p *position) enter(block *ir.Block, frame engine.Frame) {
 	if !p.opens(block) {
 		return
 	}
@@ -101,6 +101,11 @@ func (known purity) isBuiltin(f *ir.Func) bool {
 		known[f] = pure
 	}
 	return pure
+}
+
+// isAtom reports whether a call of f is one operation to the derivative: f is a built-in, or has a rule.
+func (known purity) isAtom(f *ir.Func) bool {
+	return (f.Rules != nil || known.isBuiltin(f)) && !slices.ContainsFunc(f.Params(), (*ir.Value).IsTape)
 }
 
 // A flow carries a fact about each value. The zero fact takes no room.
@@ -154,7 +159,7 @@ func (f *flow[Fact]) leave(block *ir.Block) {
 	}
 }
 
-func (f *flow[Fact]) before(in *ir.Instr, frame interp.Frame) {
+func (f *flow[Fact]) before(in *ir.Instr, frame engine.Frame) {
 	switch {
 	case in.Op == ir.OpCall:
 		f.pass(in.Args)
@@ -173,7 +178,7 @@ func (f *flow[Fact]) before(in *ir.Instr, frame interp.Frame) {
 
 // after gives facts to the results of an instruction that only passes values on,
 // and reports whether in is one.
-func (f *flow[Fact]) after(in *ir.Instr, frame interp.Frame) bool {
+func (f *flow[Fact]) after(in *ir.Instr, frame engine.Frame) bool {
 	switch {
 	case in.Op == ir.OpCall || len(in.Blocks) > 0:
 		f.receive(in.Results)
@@ -198,7 +203,7 @@ func isPop(in *ir.Instr) bool  { return in.Op == ir.OpPop || in.Op == ir.OpLoad 
 // unwatched is the part of a tracer that sees nothing.
 type unwatched struct{}
 
-func (unwatched) Enter(*ir.Block, interp.Frame)  {}
-func (unwatched) Leave(*ir.Block, interp.Frame)  {}
-func (unwatched) Before(*ir.Instr, interp.Frame) {}
-func (unwatched) After(*ir.Instr, interp.Frame)  {}
+func (unwatched) Enter(*ir.Block, engine.Frame)  {}
+func (unwatched) Leave(*ir.Block, engine.Frame)  {}
+func (unwatched) Before(*ir.Instr, engine.Frame) {}
+func (unwatched) After(*ir.Instr, engine.Frame)  {}

@@ -10,8 +10,9 @@ import (
 
 	"github.com/adrepl/adrepl/internal/display"
 	"github.com/adrepl/adrepl/internal/display/graph"
+	"github.com/adrepl/adrepl/internal/engine"
 	"github.com/adrepl/adrepl/internal/format"
-	"github.com/adrepl/adrepl/interp"
+	"github.com/adrepl/adrepl/internal/listing"
 	"github.com/adrepl/adrepl/ir"
 )
 
@@ -51,7 +52,7 @@ type grapher struct {
 	*Call
 	position
 	flow[int] // the number of a value's node, from 1
-	listing   *ir.Listing
+	list      *listing.Listing
 	total     int // of the nodes, once they have been counted
 	count     int
 	runs      map[*ir.Instr]int
@@ -68,19 +69,16 @@ func (c *Call) Graph() (display.Document, error) {
 	if err != nil {
 		return nil, err
 	}
-	builtins := purity{}
-	isAtom := func(f *ir.Func) bool {
-		return (f.Rules != nil || builtins.isBuiltin(f)) && !slices.ContainsFunc(f.Params(), (*ir.Value).IsTape)
-	}
+	isAtom := purity{}.isAtom
 	root := derivation.Primal
-	g, listing := &grapher{}, ir.List(root)
+	g, list := &grapher{}, listing.Of(root)
 	for range 2 {
-		g = &grapher{Call: c, position: position{opaque: isAtom}, listing: listing, total: g.count, runs: map[*ir.Instr]int{}}
-		if _, err := c.watch(root, c.args, interp.Probe{Tracer: g}); err != nil {
+		g = &grapher{Call: c, position: position{opaque: isAtom}, list: list, total: g.count, runs: map[*ir.Instr]int{}}
+		if _, err := c.watch(root, c.args, engine.Probe{Tracer: g}); err != nil {
 			return nil, err
 		}
 	}
-	if err := g.tapDerivatives(root); err != nil {
+	if err := g.addDerivatives(root); err != nil {
 		return nil, err
 	}
 	if err := g.computePartials(); err != nil {
@@ -101,7 +99,7 @@ func (g *grapher) place(n int) (index int, shown bool) {
 }
 
 // add numbers a node that depends on operands, and returns it if it is shown.
-func (g *grapher) add(v *ir.Value, operands []*ir.Value, frame interp.Frame) *node {
+func (g *grapher) add(v *ir.Value, operands []*ir.Value, frame engine.Frame) *node {
 	g.count++
 	index, shown := g.place(g.count)
 	defer g.set(v, g.count)
@@ -128,7 +126,7 @@ func (g *grapher) add(v *ir.Value, operands []*ir.Value, frame interp.Frame) *no
 	return n
 }
 
-func (g *grapher) Enter(block *ir.Block, frame interp.Frame) {
+func (g *grapher) Enter(block *ir.Block, frame engine.Frame) {
 	if g.position.enter(block, frame); g.hidden > 0 {
 		return
 	}
@@ -140,12 +138,12 @@ func (g *grapher) Enter(block *ir.Block, frame interp.Frame) {
 			continue
 		}
 		if n := g.add(param, nil, frame); n != nil {
-			n.kind, n.title, n.occurrence = graph.Input, g.listing.Name(param), g.count-1
+			n.kind, n.title, n.occurrence = graph.Input, g.list.Name(param), g.count-1
 		}
 	}
 }
 
-func (g *grapher) Leave(block *ir.Block, _ interp.Frame) {
+func (g *grapher) Leave(block *ir.Block, _ engine.Frame) {
 	if g.position.leave(block); g.hidden > 0 {
 		return
 	}
@@ -159,7 +157,7 @@ func (g *grapher) Leave(block *ir.Block, _ interp.Frame) {
 	}
 }
 
-func (g *grapher) Before(in *ir.Instr, frame interp.Frame) {
+func (g *grapher) Before(in *ir.Instr, frame engine.Frame) {
 	if !g.position.before(in) {
 		return
 	}
@@ -167,7 +165,7 @@ func (g *grapher) Before(in *ir.Instr, frame interp.Frame) {
 	g.operands = nil
 	if _, shown := g.place(g.count + 1); shown && len(in.Args) <= shownValues && g.isOperation(in) {
 		for _, arg := range in.Args {
-			if arg.Type.Sparse > 0 || elementsOf(frame.Heap(), frame.Word(arg), arg.Type) > maxOperandElements {
+			if arg.Type.Sparse > 0 || elementsOf(frame.Heap(), frame.Word(arg), arg.Type, maxOperandElements) > maxOperandElements {
 				g.operands = nil
 				return
 			}
@@ -187,7 +185,7 @@ func (g *grapher) isOperation(in *ir.Instr) bool {
 	return true
 }
 
-func (g *grapher) After(in *ir.Instr, frame interp.Frame) {
+func (g *grapher) After(in *ir.Instr, frame engine.Frame) {
 	if !g.position.after(in) {
 		return
 	}
@@ -201,9 +199,9 @@ func (g *grapher) After(in *ir.Instr, frame interp.Frame) {
 			g.set(result, 0)
 		} else if n := g.add(result, in.Args, frame); n != nil {
 			n.in, n.occurrence, n.operands, n.span = in, g.runs[in], g.operands, g.spanOf(in)
-			n.title = g.listing.Name(result) + " = " + g.listing.Expression(in)
+			n.title = g.list.Name(result) + " = " + g.list.Expression(in)
 			if g.scope != nil {
-				n.where = g.scope.brief(g.listing)
+				n.where = g.scope.brief(g.list)
 			}
 		}
 	}
@@ -211,11 +209,11 @@ func (g *grapher) After(in *ir.Instr, frame interp.Frame) {
 }
 
 // brief is "i = 2" or "in g".
-func (s *scope) brief(listing *ir.Listing) string {
+func (s *scope) brief(list *listing.Listing) string {
 	if s.in.Op == ir.OpCall {
 		return "in " + s.in.Callee.Name
 	}
-	return fmt.Sprintf("%s = %d", listing.Name(s.in.Body().Counter()), s.trip)
+	return fmt.Sprintf("%s = %d", list.Name(s.in.Body().Counter()), s.trip)
 }
 
 func (g *grapher) document() display.Document {
@@ -244,7 +242,7 @@ func (g *grapher) document() display.Document {
 		var partials []string
 		for _, e := range n.edges {
 			if box.Edges = append(box.Edges, graph.Edge{From: e.from, Label: e.partial}); e.partial != "" {
-				partials = append(partials, g.listing.Name(n.in.Args[e.operand])+": "+e.partial)
+				partials = append(partials, g.list.Name(n.in.Args[e.operand])+": "+e.partial)
 			}
 		}
 		drawn = append(drawn, box)

@@ -1,127 +1,38 @@
 package inspect
 
-// The numbers on a graph come from the compiler's own derivatives. To learn the
-// adjoint of a value, we pass it through a tap: the identity, with a rule that
-// hands the adjoint to the host. A partial is the gradient of one instruction.
-
 import (
 	"errors"
 	"slices"
 
 	"github.com/adrepl/adrepl/internal/display/graph"
-	"github.com/adrepl/adrepl/internal/heap"
 	"github.com/adrepl/adrepl/ir"
 )
 
-const (
-	// askHost takes the number of a site, and gives the node that its value now is, or -1.
-	askHost = "which_node"
-	// tellHost takes a node and its derivative.
-	tellHost = "node_derivative"
-)
-
-func callHost(b *ir.Builder, name string, args []*ir.Value, results ...ir.Type) *ir.Instr {
-	in := b.Emit(ir.OpHost, args, results...)
-	in.Host = &ir.Host{Name: name}
-	for _, arg := range args {
-		shape := &ir.Shape{Kind: arg.Type.Kind}
-		for range arg.Type.Rank {
-			shape = &ir.Shape{Form: ir.ArrayForm, Parts: []*ir.Shape{shape}}
-		}
-		in.Host.Args = append(in.Host.Args, shape)
-	}
-	return in
-}
-
-// A tapSite is a result that is a node in some of the times that it is computed.
-type tapSite struct {
-	nodes map[int]int // by occurrence
-	runs  int
-}
-
-func (g *grapher) tapDerivatives(root *ir.Func) error {
-	var sites []*tapSite
-	siteOf := map[*ir.Value]int{}
-	for i, n := range g.nodes {
-		if n.in == nil || n.value.Type.Sparse > 0 {
-			continue
-		}
-		if _, ok := siteOf[n.value]; !ok {
-			siteOf[n.value], sites = len(sites), append(sites, &tapSite{nodes: map[int]int{}})
-		}
-		// A tap that is never told is of a value that the result does not use.
-		sites[siteOf[n.value]].nodes[n.occurrence], n.derivative = i, "zero"
-	}
-	tapped := rewritten(root, g.opaque, func(copier *ir.Copier, b *ir.Builder, in *ir.Instr) bool {
-		if len(in.Blocks) > 0 {
-			return false
-		}
-		copier.Instr(b, in)
-		for _, result := range in.Results {
-			if site, ok := siteOf[result]; ok {
-				copier.Values[result] = tap(b, site, copier.Value(result))
-			}
-		}
-		return true
-	})
-	tools := g.withStack()
-	tools.Env.Host = func(in *ir.Instr, args []ir.Data) ([]ir.Data, error) {
-		switch in.Host.Name {
-		case askHost:
-			site := sites[args[0].Bits]
-			index, ok := site.nodes[site.runs]
-			if site.runs++; !ok {
-				index = -1
-			}
-			return []ir.Data{{Type: args[0].Type, Bits: uint64(index)}}, nil
-		case tellHost:
-			g.nodes[args[0].Bits].derivative = g.dataText(args[1])
-			return nil, nil
-		}
-		return g.Env.Host(in, args)
-	}
-	results, err := tools.evaluate(point{tapped, g.wrt, g.args}.derivative(g.op, true), g.Call.operands())
-	if err != nil {
-		return err
-	}
-	ofInputs := g.linear
-	if g.op != ir.OpJVP {
-		ofInputs = results[len(root.Results):]
-	}
+func (g *grapher) addDerivatives(root *ir.Func) error {
+	wanted, total := map[moment]*Derivative{}, runs{}
+	at := func(n *node) moment { return moment{site{value: n.value}, n.occurrence} }
 	for _, n := range g.nodes {
 		if n.kind == graph.Input {
-			n.derivative = g.dataText(ofInputs[n.occurrence])
+			n.occurrence = 0
+		}
+		if n.value != nil {
+			wanted[at(n)], total[at(n).site] = &Derivative{}, 1<<62
 		}
 	}
-	return nil
-}
-
-// tap appends: node = ask(site); if node >= 0 { tap(node, v) } else { v }.
-func tap(b *ir.Builder, site int, v *ir.Value) *ir.Value {
-	index := callHost(b, askHost, []*ir.Value{ir.Index(site)}, ir.I64.Type()).Result()
-	return b.If(b.Binary(ir.OpGe, index, ir.Index(0)),
-		func(b *ir.Builder) []*ir.Value { return b.Call(tapFunc(v.Type), index, v).Results },
-		func(*ir.Builder) []*ir.Value { return []*ir.Value{v} }).Result()
-}
-
-func tapFunc(t ir.Type) *ir.Func {
-	// Each takes the node and the value, and a rule the derivative too. Its last parameters are its results.
-	identity := func(name string, params, results int) *ir.Func {
-		f := ir.NewFunc(name, ir.Span{})
-		index := f.Body.AddParam(ir.I64.Type(), "node")
-		for range params {
-			f.Body.AddParam(t, "")
+	_, err := g.tapDerivatives(root, g.opaque, total, wanted)
+	for _, n := range g.nodes {
+		if n.value != nil {
+			n.derivative = g.shortText(wanted[at(n)].Value)
 		}
-		if params == 2 {
-			callHost(&ir.Builder{Block: f.Body}, tellHost, []*ir.Value{index, f.Params()[2]})
-		}
-		f.Return(f.Params()[1+params-results:]...)
-		return f
 	}
-	f := identity("tap", 1, 1)
-	rules := &ir.Rules{Wrt: []bool{false, true}, Blind: make([]*ir.Error, 2), JVP: identity("tap_jvp", 2, 2), VJP: identity("tap_vjp", 2, 1)}
-	f.Rules = func() (*ir.Rules, error) { return rules, nil }
-	return f
+	return err
+}
+
+func (g *grapher) shortText(v Value) string {
+	if !v.Type.IsArray() {
+		return g.scalarText(v.Type.Kind, v.Bits)
+	}
+	return listText(v.Len, v.Type.Rank, func(i int) string { return g.shortText(v.Elements[min(i, len(v.Elements)-1)]) })
 }
 
 // computePartials labels the edges into scalars. Those into an array would be matrices.
@@ -152,16 +63,4 @@ func (g *grapher) computePartials() error {
 		}
 	}
 	return nil
-}
-
-// elementsOf counts the scalars of a value, but stops some way past maxOperandElements.
-func elementsOf(h *heap.Heap, word uint64, t ir.Type) int {
-	if !t.IsArray() {
-		return 1
-	}
-	n := h.Len(heap.Ref(word))
-	for i := 0; t.Rank > 1 && i < h.Len(heap.Ref(word)) && n <= maxOperandElements; i++ {
-		n += elementsOf(h, h.Peek(heap.Ref(word), int64(i)), t.At(1))
-	}
-	return n
 }

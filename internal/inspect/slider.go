@@ -8,6 +8,7 @@ import (
 
 	"github.com/adrepl/adrepl/internal/display"
 	"github.com/adrepl/adrepl/internal/format"
+	"github.com/adrepl/adrepl/internal/listing"
 	"github.com/adrepl/adrepl/ir"
 )
 
@@ -123,8 +124,8 @@ func cover(a, b ir.Span) ir.Span {
 }
 
 func (t *Trace) codePanel() (code display.Code) {
-	var order []*ir.Printed
-	marks := map[*ir.Printed][]int{}
+	var order []*listing.Printed
+	marks := map[*listing.Printed][]int{}
 	for _, s := range t.steps {
 		if at, ok := t.lines[s.in]; ok {
 			if marks[at.printed] == nil {
@@ -144,6 +145,6 @@ func (t *Trace) codePanel() (code display.Code) {
 }
 
 // codeText is a line of code without its note, cut to a width.
-func codeText(line ir.Line, width int) display.Line {
+func codeText(line listing.Line, width int) display.Line {
 	return display.NewLine(clipped(display.IRLine(line).Spans, width)...)
 }

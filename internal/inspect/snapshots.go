@@ -7,24 +7,25 @@ package inspect
 import (
 	"strings"
 
+	"github.com/adrepl/adrepl/internal/engine"
 	"github.com/adrepl/adrepl/internal/heap"
-	"github.com/adrepl/adrepl/interp"
 	"github.com/adrepl/adrepl/ir"
 )
 
 type snapshot struct {
-	arrays []heap.Ref
-	words  int64
-	depth  int
+	arrays  []heap.Ref
+	words   int64
+	depth   int
+	account *account
 }
 
 // keepsSnapshot knows that call by its name, which no function of the user's can have.
 func keepsSnapshot(f *ir.Func) bool { return strings.HasSuffix(f.Name, ".step.segment") }
 
 // takeSnapshot weighs the state among the parameters, which follow the schedule's counters.
-func (m *tapeMeter) takeSnapshot(params []*ir.Value, frame interp.Frame) {
+func (m *tapeMeter) takeSnapshot(params []*ir.Value, frame engine.Frame) {
 	const budget, counters = 2, 4
-	s, bytes := snapshot{depth: m.depth}, int64(0)
+	s, bytes := snapshot{depth: m.depth, account: m.stack.account(accountKey{site: m.callee.Span})}, int64(0)
 	for _, param := range params[min(counters, len(params)):] {
 		if param.Role == ir.Adjoint || param.IsTape() {
 			continue
@@ -39,7 +40,7 @@ func (m *tapeMeter) takeSnapshot(params []*ir.Value, frame interp.Frame) {
 	if len(params) >= counters && frame.Word(params[budget]) != 0 {
 		m.mostSnapshots = max(m.mostSnapshots, len(m.snapshots))
 	}
-	m.grow(bytes+s.words*heap.WordSize, bytes+s.words*heap.WordSize)
+	m.grow(s.account, bytes+s.words*heap.WordSize, bytes+s.words*heap.WordSize)
 }
 
 // dropSnapshot forgets the snapshot of the running call, if it has one.
@@ -52,8 +53,8 @@ func (m *tapeMeter) dropSnapshot() {
 	for _, a := range m.snapshots[last].arrays {
 		bytes += m.release(a)
 	}
+	m.grow(m.snapshots[last].account, -bytes, -bytes)
 	m.snapshots = m.snapshots[:last]
-	m.grow(-bytes, -bytes)
 }
 
 func hasCheckpoint(root *ir.Func) bool {

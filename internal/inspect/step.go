@@ -118,7 +118,7 @@ func (s *Stepper) sourceWindow(now step, width int) display.Code {
 func (s *Stepper) codeWindow(now step, width int) display.Code {
 	at, ok := s.lines[now.in]
 	if !ok {
-		at.printed = s.listing.Print(s.listing.Funcs[0])
+		at.printed = s.list.Print(s.list.Funcs[0])
 	}
 	lines := at.printed.Lines
 	return window(0, len(lines)-1, at.index, codeHeight, func(i int) display.Line { return codeText(lines[i], width) })

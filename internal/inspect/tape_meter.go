@@ -1,9 +1,9 @@
 package inspect
 
 import (
+	"github.com/adrepl/adrepl/internal/engine"
 	"github.com/adrepl/adrepl/internal/heap"
 	"github.com/adrepl/adrepl/internal/plot"
-	"github.com/adrepl/adrepl/interp"
 	"github.com/adrepl/adrepl/ir"
 )
 
@@ -15,8 +15,12 @@ const maxSamples = 256
 // tape has a field for each push that could run, in either arm of a branch, and a
 // loop reserves its arrays whole. Both also hold the arrays that were pushed.
 type tapeMeter struct {
-	stack, static gauge
-	pushes        int64
+	stack  ledger
+	static gauge
+	pushes int64
+	owners map[uint64][]*account // of the words on each tape
+	sites  []ir.Span             // for each call under way, the nearest that the user wrote
+	site   ir.Span               // of the latest call
 
 	holds    map[heap.Ref]holding
 	rows     map[heap.Ref][]heap.Ref // of the held arrays that have any
@@ -57,6 +61,7 @@ const (
 
 func newTapeMeter() *tapeMeter {
 	return &tapeMeter{
+		stack: ledger{byKey: map[accountKey]*account{}}, owners: map[uint64][]*account{},
 		holds: map[heap.Ref]holding{}, rows: map[heap.Ref][]heap.Ref{},
 		structs: map[uint64]int64{}, fieldsOf: map[*ir.Block]map[*ir.Value]int{}, stride: 1,
 	}
@@ -142,8 +147,8 @@ func (m *tapeMeter) release(a heap.Ref) (bytes int64) {
 	return bytes + int64(held.words)*heap.WordSize
 }
 
-func (m *tapeMeter) grow(stack, static int64) {
-	m.stack.add(stack)
+func (m *tapeMeter) grow(a *account, stack, static int64) {
+	m.stack.charge(a, stack)
 	if last := len(m.samples) - 1; last >= 0 && m.stride > 1 {
 		m.samples[last] = max(m.samples[last], m.stack.now)
 	}
@@ -151,20 +156,23 @@ func (m *tapeMeter) grow(stack, static int64) {
 }
 
 // move accounts for a push or a pop: of a word, and of the arrays that only the tape keeps.
-func (m *tapeMeter) move(in *ir.Instr, word, arrays int64, frame interp.Frame) {
+func (m *tapeMeter) move(in *ir.Instr, a *account, word, arrays int64, frame engine.Frame) {
 	if _, isStruct := m.structs[frame.Word(in.Args[0])]; isStruct {
-		m.grow(word+arrays, arrays)
+		m.grow(a, word+arrays, arrays)
 	} else {
-		m.grow(word+arrays, word+arrays)
+		m.grow(a, word+arrays, word+arrays)
 	}
 }
 
-func (m *tapeMeter) Enter(block *ir.Block, frame interp.Frame) {
+func (m *tapeMeter) Enter(block *ir.Block, frame engine.Frame) {
 	if m.depth++; m.depth == 1 {
 		// The arguments would be there without the tape.
 		for _, param := range block.Params {
 			m.hold(frame.Heap(), frame.Word(param), param.Type)
 		}
+	}
+	if block.Parent == nil {
+		m.sites = append(m.sites, m.site)
 	}
 	if block.Parent == nil && m.callee != nil && keepsSnapshot(m.callee) {
 		m.takeSnapshot(block.Params, frame)
@@ -174,7 +182,7 @@ func (m *tapeMeter) Enter(block *ir.Block, frame interp.Frame) {
 	}
 }
 
-func (m *tapeMeter) reserveTrips(loop *ir.Instr, trips int64, frame interp.Frame) {
+func (m *tapeMeter) reserveTrips(loop *ir.Instr, trips int64, frame engine.Frame) {
 	for tape, n := range m.fields(loop.Body()) {
 		if !loop.Body().Encloses(tape.Block()) {
 			m.reserve(frame.Word(tape), int64(n)*max(0, min(trips, heap.MaxSize)))
@@ -182,7 +190,10 @@ func (m *tapeMeter) reserveTrips(loop *ir.Instr, trips int64, frame interp.Frame
 	}
 }
 
-func (m *tapeMeter) Leave(*ir.Block, interp.Frame) {
+func (m *tapeMeter) Leave(block *ir.Block, _ engine.Frame) {
+	if block.Parent == nil {
+		m.sites = m.sites[:len(m.sites)-1]
+	}
 	for n := len(m.made) - 1; n >= 0 && m.made[n].depth == m.depth; n-- {
 		m.static.add(-m.structs[m.made[n].address])
 		delete(m.structs, m.made[n].address)
@@ -192,18 +203,17 @@ func (m *tapeMeter) Leave(*ir.Block, interp.Frame) {
 	m.depth--
 }
 
-func (m *tapeMeter) Before(in *ir.Instr, frame interp.Frame) {
+func (m *tapeMeter) Before(in *ir.Instr, frame engine.Frame) {
 	if m.time%m.stride == 0 {
 		m.sample()
 	}
 	m.time++
 	switch in.Op {
 	case ir.OpPush:
-		m.pushes++
-		m.move(in, heap.WordSize, m.hold(frame.Heap(), frame.Word(in.Last()), in.Last().Type), frame)
+		m.push(in, frame)
 	case ir.OpCall:
 		// Outside its loop, a call that keeps a snapshot only hands it to the trip that uses it up.
-		m.callee = in.Callee
+		m.callee, m.site = in.Callee, in.Span.Or(m.sites[len(m.sites)-1])
 		m.dropSnapshot()
 	case ir.OpFor:
 		m.reserveTrips(in, int64(frame.Word(in.Hi())-frame.Word(in.Lo())), frame)
@@ -212,14 +222,30 @@ func (m *tapeMeter) Before(in *ir.Instr, frame interp.Frame) {
 	}
 }
 
-func (m *tapeMeter) After(in *ir.Instr, frame interp.Frame) {
+func (m *tapeMeter) push(in *ir.Instr, frame engine.Frame) {
+	key, v, tape := accountKey{push: in}, in.Last(), frame.Word(in.Args[0])
+	if !in.Span.IsUsers() {
+		key.site = m.sites[len(m.sites)-1]
+	}
+	a := m.stack.account(key)
+	if a.pushes == 0 {
+		a.shape = excerptOf(frame.Heap(), frame.Word(v), v.Type, new(0)).Shape()
+	}
+	m.pushes, a.pushes, m.owners[tape] = m.pushes+1, a.pushes+1, append(m.owners[tape], a)
+	m.move(in, a, heap.WordSize, m.hold(frame.Heap(), frame.Word(v), v.Type), frame)
+}
+
+func (m *tapeMeter) After(in *ir.Instr, frame engine.Frame) {
 	switch in.Op {
 	case ir.OpPop:
 		var arrays int64
 		if in.Result().Type.IsArray() {
 			arrays = m.release(heap.Ref(frame.Word(in.Result())))
 		}
-		m.move(in, -heap.WordSize, -arrays, frame)
+		tape := frame.Word(in.Args[0])
+		last := len(m.owners[tape]) - 1
+		m.move(in, m.owners[tape][last], -heap.WordSize, -arrays, frame)
+		m.owners[tape] = m.owners[tape][:last]
 	case ir.OpGlobal:
 		if m.holds[heap.Ref(frame.Word(in.Result()))].count == 0 {
 			m.hold(frame.Heap(), frame.Word(in.Result()), in.Result().Type)

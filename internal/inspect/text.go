@@ -9,9 +9,9 @@ import (
 	"strings"
 
 	"github.com/adrepl/adrepl/internal/display"
+	"github.com/adrepl/adrepl/internal/engine"
 	"github.com/adrepl/adrepl/internal/format"
 	"github.com/adrepl/adrepl/internal/heap"
-	"github.com/adrepl/adrepl/interp"
 	"github.com/adrepl/adrepl/ir"
 )
 
@@ -62,7 +62,7 @@ func (t Tools) dataText(d ir.Data) string {
 }
 
 // valueText is dataText for a value that is still in the heap.
-func (t Tools) valueText(v *ir.Value, frame interp.Frame) string {
+func (t Tools) valueText(v *ir.Value, frame engine.Frame) string {
 	return t.wordText(frame.Heap(), frame.Word(v), v.Type)
 }
 

@@ -9,8 +9,9 @@ import (
 	"strings"
 
 	"github.com/adrepl/adrepl/internal/display"
+	"github.com/adrepl/adrepl/internal/engine"
 	"github.com/adrepl/adrepl/internal/format"
-	"github.com/adrepl/adrepl/interp"
+	"github.com/adrepl/adrepl/internal/listing"
 	"github.com/adrepl/adrepl/ir"
 )
 
@@ -44,7 +45,7 @@ type slot struct {
 // A Trace is the steps of a run, or those at its start, its turn and its end.
 type Trace struct {
 	call    *Call
-	listing *ir.Listing
+	list    *listing.Listing
 	lines   map[*ir.Instr]codeLine
 	guards  map[*ir.Instr]bool
 	steps   []step
@@ -57,7 +58,7 @@ type Trace struct {
 
 // A codeLine is a line of a function's listing.
 type codeLine struct {
-	printed *ir.Printed
+	printed *listing.Printed
 	index   int
 }
 
@@ -67,18 +68,18 @@ func (c *Call) trace(most int) (*Trace, error) {
 	if err != nil {
 		return nil, err
 	}
-	t := &Trace{call: c, listing: ir.List(f), lines: map[*ir.Instr]codeLine{}, guards: map[*ir.Instr]bool{}}
+	t := &Trace{call: c, list: listing.Of(f), lines: map[*ir.Instr]codeLine{}, guards: map[*ir.Instr]bool{}}
 	builtins := purity{}
-	for i, g := range t.listing.Funcs {
+	for i, g := range t.list.Funcs {
 		if i == 0 || !builtins.isBuiltin(g) {
-			t.index(t.listing.Print(g))
+			t.index(t.list.Print(g))
 			addGuards(t.guards, g)
 		}
 	}
 	run := func(keeps func(int) bool) error {
 		r := &recorder{Trace: t, position: position{opaque: builtins.isBuiltin}, keeps: keeps, tapes: map[uint64][]slot{}}
 		var err error
-		t.results, err = c.watch(f, c.operands(), interp.Probe{Tracer: r})
+		t.results, err = c.watch(f, c.operands(), engine.Probe{Tracer: r})
 		if t.total = r.count; errors.As(err, &t.Failure) {
 			return nil
 		}
@@ -93,9 +94,9 @@ func (c *Call) trace(most int) (*Trace, error) {
 	})
 }
 
-func (t *Trace) index(printed *ir.Printed) {
+func (t *Trace) index(printed *listing.Printed) {
 	for i, line := range printed.Lines {
-		if line.Part == ir.InstrLine {
+		if line.Part == listing.InstrLine {
 			t.lines[line.Instr] = codeLine{printed, i}
 		}
 	}
@@ -133,7 +134,7 @@ func (r *recorder) next(in *ir.Instr) *step {
 	return &r.steps[len(r.steps)-1]
 }
 
-func (r *recorder) Enter(block *ir.Block, frame interp.Frame) {
+func (r *recorder) Enter(block *ir.Block, frame engine.Frame) {
 	r.enter(block, frame)
 	if r.hidden > 0 {
 		return
@@ -151,7 +152,7 @@ func (r *recorder) Enter(block *ir.Block, frame interp.Frame) {
 	r.nested++
 }
 
-func (r *recorder) inputs(params []*ir.Value, frame interp.Frame) {
+func (r *recorder) inputs(params []*ir.Value, frame engine.Frame) {
 	for i := range params {
 		if s := r.next(&ir.Instr{Span: r.call.f.Span}); s != nil {
 			s.code, s.depth = r.names(params[i:i+1]), 0
@@ -160,17 +161,17 @@ func (r *recorder) inputs(params []*ir.Value, frame interp.Frame) {
 	}
 }
 
-func (r *recorder) Leave(block *ir.Block, _ interp.Frame) {
+func (r *recorder) Leave(block *ir.Block, _ engine.Frame) {
 	if r.leave(block); r.hidden == 0 {
 		r.nested--
 	}
 }
 
-func (r *recorder) Before(in *ir.Instr, frame interp.Frame) {
+func (r *recorder) Before(in *ir.Instr, frame engine.Frame) {
 	if isPush(in) {
 		r.latest = frame.Word(in.Args[0])
 		if len(r.tapes[r.latest]) == maxTracedSlots {
-			interp.Abort(&ir.Error{
+			engine.Abort(&ir.Error{
 				Span:    r.spanOf(r.site),
 				Message: "the trace stops here: the tape holds " + format.Count(maxTracedSlots) + " values",
 				Help:    "trace a shorter run, or measure this one with :cost",
@@ -208,7 +209,7 @@ func (r *recorder) Before(in *ir.Instr, frame interp.Frame) {
 	}
 }
 
-func (r *recorder) After(in *ir.Instr, frame interp.Frame) {
+func (r *recorder) After(in *ir.Instr, frame engine.Frame) {
 	if isPop(in) {
 		r.latest = frame.Word(in.Args[0])
 		r.tapes[r.latest] = r.tapes[r.latest][:len(r.tapes[r.latest])-1]
@@ -259,10 +260,10 @@ func listed(values []*ir.Value, span func(*ir.Value) display.Span) (spans []disp
 }
 
 func (t *Trace) names(values []*ir.Value) []display.Span {
-	return listed(values, func(v *ir.Value) display.Span { return display.ValueStyle(v).Of(t.listing.Name(v)) })
+	return listed(values, func(v *ir.Value) display.Span { return display.ValueStyle(v).Of(t.list.Name(v)) })
 }
 
-func (t *Trace) values(values []*ir.Value, frame interp.Frame) []display.Span {
+func (t *Trace) values(values []*ir.Value, frame engine.Frame) []display.Span {
 	return listed(values, func(v *ir.Value) display.Span {
 		if v.Undef {
 			return display.Faint.Of("undef")
@@ -280,7 +281,7 @@ func (t *Trace) slotValue(s slot) string {
 
 // slotText is "#1 k = 4.0".
 func (t *Trace) slotText(s slot) string {
-	label := strings.TrimPrefix(t.listing.Statement(s.push), "push ")
+	label := strings.TrimPrefix(t.list.Statement(s.push), "push ")
 	label, _, _ = strings.Cut(label, " on ")
 	if s.push.Last().IsConst() {
 		return label

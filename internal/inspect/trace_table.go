@@ -189,7 +189,7 @@ func sourceKey(sources []*ir.Source, source *ir.Source, line int) string {
 }
 
 func (t *Trace) lineKey(at codeLine) string {
-	return fmt.Sprintf("code%d-%d", slices.Index(t.listing.Funcs, at.printed.Func), at.index)
+	return fmt.Sprintf("code%d-%d", slices.Index(t.list.Funcs, at.printed.Func), at.index)
 }
 
 func (t *Trace) codeKey(in *ir.Instr) string {

@@ -10,10 +10,20 @@ import (
 // A printer lays out the lines of one function.
 type printer struct {
 	*Listing
-	lines  []Line
-	tokens []Token // of the line being written
-	depth  int
-	open   map[*ir.Block]bool // the blocks around here
+	spell spelling
+	// familiar writes what the user would: x ** 2 for powi(x, 2).
+	familiar bool
+	// compact leaves out the spaces around operators, as within the brackets of an index.
+	compact bool
+	unseen  map[*ir.Value]bool // tapes that are not to be shown
+	lines   []Line
+	tokens  []Token // of the line being written
+	depth   int
+	open    map[*ir.Block]bool // the blocks around here
+}
+
+func (l *Listing) printer(spell spelling) *printer {
+	return &printer{Listing: l, spell: spell, open: map[*ir.Block]bool{}}
 }
 
 func (p *printer) add(class Class, text string) {
@@ -29,7 +39,35 @@ func (p *printer) endLine(part Part, in *ir.Instr, note string) {
 }
 
 func (p *printer) function(f *ir.Func) {
-	p.open = map[*ir.Block]bool{}
+	p.header(f)
+	p.block(f.Body, nil)
+	p.closeBrace(nil)
+}
+
+func (p *printer) closeBrace(in *ir.Instr) {
+	p.text("}")
+	p.endLine(EndLine, in, "")
+}
+
+func (p *printer) openElse(in *ir.Instr) {
+	p.form("} `else {")
+	p.endLine(ElseLine, in, "")
+}
+
+func (p *printer) endYield(b *ir.Block, owner *ir.Instr, values []*ir.Value, note string) {
+	p.endLine(YieldLine, owner, note)
+	last := &p.lines[len(p.lines)-1]
+	last.Block, last.Values = b, values
+}
+
+func (p *printer) heading(text string) {
+	if text != "" {
+		p.add(CommentToken, "// "+text)
+		p.endLine(CommentLine, nil, "")
+	}
+}
+
+func (p *printer) header(f *ir.Func) {
 	if f.Checkpoint {
 		p.keyword("#[checkpoint] ")
 	}
@@ -50,9 +88,6 @@ func (p *printer) function(f *ir.Func) {
 	p.resultTypes(f.Results)
 	p.text(" {")
 	p.endLine(HeaderLine, nil, "")
-	p.block(f.Body, nil)
-	p.text("}")
-	p.endLine(EndLine, nil, "")
 }
 
 func (p *printer) resultTypes(types []ir.Type) {
@@ -82,10 +117,7 @@ func (p *printer) block(b *ir.Block, owner *ir.Instr) {
 	}
 	lastNote := ""
 	for i, in := range b.Instrs {
-		if heading := headings[in]; heading != "" {
-			p.add(CommentToken, "// "+heading)
-			p.endLine(CommentLine, nil, "")
-		}
+		p.heading(headings[in])
 		if in == nil || in.Op == ir.OpTape && len(in.Results) == 1 && len(p.shown(in.Results)) == 0 {
 			continue
 		}
@@ -133,6 +165,10 @@ func frameNote(in *ir.Instr, later []*ir.Instr) string {
 	return "a tag for the type"
 }
 
+func isSeed(in *ir.Instr) bool {
+	return in.Op == ir.OpCopy && in.Role == ir.Adjoint && in.Origin == nil && len(in.Args) == 1 && in.Args[0] != nil && in.Args[0].IsConst()
+}
+
 func (p *printer) note(in *ir.Instr) string {
 	origin := in.Origin
 	switch {
@@ -140,7 +176,7 @@ func (p *printer) note(in *ir.Instr) string {
 		if in.Recalled != nil && !in.Recalled.IsConst() && !p.open[in.Recalled.Block()] {
 			return "out of scope here"
 		}
-	case in.Op == ir.OpCopy && in.Role == ir.Adjoint && origin == nil && len(in.Args) == 1 && in.Args[0] != nil && in.Args[0].IsConst():
+	case isSeed(in):
 		return "the seed"
 	case origin == nil || len(in.Blocks)+len(origin.Blocks) > 0 || in.Op == ir.OpPop || in.Op == ir.OpLoad:
 	case !slices.ContainsFunc(in.Results, func(v *ir.Value) bool { return v != nil && v.Role != ir.Primal }):
@@ -165,15 +201,11 @@ func (p *printer) instr(in *ir.Instr, note string) {
 			if inner != nil && len(inner.Instrs)+len(inner.Yield) == 0 {
 				continue
 			}
-			p.text("} ")
-			p.keyword("else")
-			p.text(" {")
-			p.endLine(ElseLine, in, "")
+			p.openElse(in)
 		}
 		p.block(inner, in)
 	}
-	p.text("}")
-	p.endLine(EndLine, in, "")
+	p.closeBrace(in)
 }
 
 func (p *printer) yield(b *ir.Block, owner *ir.Instr) {
@@ -187,17 +219,31 @@ func (p *printer) yield(b *ir.Block, owner *ir.Instr) {
 	if len(values) > 0 {
 		p.keyword(word)
 		p.list(values)
-		p.endLine(YieldLine, owner, "")
+		p.endYield(b, owner, values, "")
 	}
 	if again != nil {
 		p.keyword("repeat if ")
 		p.list(again)
-		p.endLine(YieldLine, owner, "")
+		p.endYield(b, owner, again, "")
 	}
 }
 
 // loop writes the head of a loop: for i in 0..n carry s.1 = s.
 func (p *printer) loop(in *ir.Instr) {
+	p.loopRange(in)
+	for i, start := range in.Starts() {
+		if i == 0 {
+			p.form(" `carry ")
+		}
+		p.separate(i)
+		carried := in.Body().Carried()[i]
+		if p.value(carried); !p.alike(carried, start) {
+			p.form(" = $", start)
+		}
+	}
+}
+
+func (p *printer) loopRange(in *ir.Instr) {
 	params := in.Body().Params
 	switch {
 	case in.Snapshots == ir.AutoSnapshots:
@@ -219,15 +265,5 @@ func (p *printer) loop(in *ir.Instr) {
 		p.form("`for $ `in ($..$).rev()", params[0], first, second)
 	default:
 		p.form("`for $ `in $..$", params[0], first, second)
-	}
-	for i, start := range in.Starts() {
-		if i == 0 {
-			p.form(" `carry ")
-		}
-		p.separate(i)
-		p.value(params[1+i])
-		if p.Name(params[1+i]) != p.Name(start) {
-			p.form(" = $", start)
-		}
 	}
 }

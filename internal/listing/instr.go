@@ -10,17 +10,7 @@ import (
 )
 
 // operandForms has the instructions whose text depends on their operands alone.
-var operandForms = [...]string{
-	ir.OpCopy: "$", ir.OpNeg: "-$", ir.OpNot: "!$", ir.OpSelect: "`if $ { $ } `else { $ }", ir.OpIf: "`if $",
-}
-
-func (p *printer) value(v *ir.Value) {
-	class := ValueToken
-	if v != nil && v.IsConst() {
-		class = ConstantToken
-	}
-	p.tokens = append(p.tokens, Token{Text: p.Name(v), Class: class, Value: v})
-}
+var operandForms = [...]string{ir.OpCopy: "$", ir.OpSelect: "`if $ { $ } `else { $ }", ir.OpIf: "`if $"}
 
 // form writes text in which each $ is one of values, and a word after ` is a keyword.
 func (p *printer) form(text string, values ...*ir.Value) {
@@ -51,9 +41,9 @@ func (p *printer) separate(i int) {
 
 // shown is values without the tape, if there is only one.
 func (p *printer) shown(values []*ir.Value) []*ir.Value {
-	isTape := func(v *ir.Value) bool { return v != nil && v.Type.Kind == ir.Tape }
-	if p.hideTapes && slices.ContainsFunc(values, isTape) {
-		return slices.DeleteFunc(slices.Clone(values), isTape)
+	isHidden := func(v *ir.Value) bool { return v != nil && v.IsTape() && (p.hideTapes || p.unseen[v]) }
+	if slices.ContainsFunc(values, isHidden) {
+		return slices.DeleteFunc(slices.Clone(values), isHidden)
 	}
 	return values
 }
@@ -90,14 +80,16 @@ func (p *printer) statement(in *ir.Instr) {
 
 // updatesInPlace reports whether a write hands its array's name on, and so reads as ∂a[i] += v.
 func (p *printer) updatesInPlace(in *ir.Instr) bool {
-	isWrite := in.Op == ir.OpSet || in.Op == ir.OpPut || in.Op == ir.OpAccum
-	return isWrite && len(in.Args) > 2 && len(in.Results) == 1 && p.Name(in.Results[0]) == p.Name(in.Args[0])
+	return isWrite(in) && len(in.Results) == 1 && p.alike(in.Results[0], in.Args[0])
 }
 
 func (p *printer) path(in *ir.Instr) {
+	compact := p.compact
+	p.compact = true
 	for _, index := range in.Path() {
 		p.form("[$]", index)
 	}
+	p.compact = compact
 }
 
 func (p *printer) write(in *ir.Instr) {
@@ -114,14 +106,14 @@ func (p *printer) write(in *ir.Instr) {
 func (p *printer) expression(in *ir.Instr) {
 	args, n := in.Args, len(in.Args)
 	switch op := in.Op; {
-	case op.Symbol() != "" && n == 2:
-		p.form("$ "+op.Symbol()+" $", args...)
+	case p.operator(in):
 	case int(op) < len(operandForms) && n > 0 && strings.Count(operandForms[op], "$") == n:
 		p.form(operandForms[op], args...)
 	case op == ir.OpCast && n == 1 && len(in.Results) == 1 && in.Results[0] != nil:
-		p.form("$ `as ", args...)
+		p.operand(args[0], prefixPower)
+		p.form(" `as ")
 		p.add(TypeToken, in.Result().Type.String())
-	case op == ir.OpMath && in.Math < ir.MathCount:
+	case op == ir.OpMath:
 		p.call(in.Math.String(), args)
 	case op.IsLoop() && n >= 2 && len(in.Blocks) == 1 && in.Body() != nil && len(in.Body().Params) == n-1:
 		p.loop(in)
@@ -153,10 +145,8 @@ func (p *printer) arrayOp(in *ir.Instr) bool {
 	case op == ir.OpFill && n == 2:
 		p.form("[$; $]", args[1], args[0])
 	case (op == ir.OpGet || op == ir.OpPeek) && n >= 2:
-		p.value(args[0])
+		p.operand(args[0], atomPower)
 		p.path(in)
-	case op == ir.OpAccum && n == 2:
-		p.form("$ + $", args...)
 	case (op == ir.OpSet || op == ir.OpPut || op == ir.OpAccum) && n > 2:
 		p.form("$ `with ", args[0])
 		p.write(in)
@@ -173,7 +163,9 @@ func (p *printer) arrayOp(in *ir.Instr) bool {
 func (p *printer) worldOp(in *ir.Instr) bool {
 	switch op := in.Op; {
 	case op == ir.OpGlobal && in.Global != nil:
-		p.keyword("global ")
+		if !p.familiar {
+			p.keyword("global ")
+		}
 		p.text(in.Global.Name)
 	case op == ir.OpSetGlobal && in.Global != nil:
 		p.keyword("global ")

@@ -51,8 +51,21 @@ type Line struct {
 	Part   Part
 	Depth  int
 	Tokens []Token
-	Note   string    // a trailing comment, without its //
-	Instr  *ir.Instr // the instruction that the line shows, continues or closes
+	Note   string      // a trailing comment, without its //
+	Instr  *ir.Instr   // the instruction that the line shows, continues or closes
+	Block  *ir.Block   // the block that a YieldLine ends
+	Values []*ir.Value // what a YieldLine hands on
+}
+
+// Span is the text that the line stems from.
+func (l Line) Span() ir.Span {
+	switch {
+	case l.Part == InstrLine:
+		return l.Instr.Span
+	case len(l.Values) > 0 && l.Values[0] != nil && l.Values[0].Def != nil && l.Values[0].Def.Parent == l.Block:
+		return l.Values[0].Def.Span
+	}
+	return ir.Span{}
 }
 
 // maxIndent stops a chain of thousands of else-ifs from printing in quadratic space.
@@ -103,13 +116,15 @@ type Listing struct {
 	named     map[*ir.Block]bool // the bodies whose values are in names
 	bodies    map[*ir.Block]*ir.Block
 	hideTapes bool
+	pushed    map[*ir.Slot]*ir.Value
+	recalled  map[*ir.Value]bool
 }
 
 // Of prepares to print root and all that it reaches.
 func Of(root *ir.Func) *Listing {
 	l := &Listing{
 		funcNames: map[*ir.Func]string{}, names: map[*ir.Value]string{}, named: map[*ir.Block]bool{},
-		bodies: map[*ir.Block]*ir.Block{}, hideTapes: true,
+		bodies: map[*ir.Block]*ir.Block{}, pushed: map[*ir.Slot]*ir.Value{}, recalled: map[*ir.Value]bool{}, hideTapes: true,
 	}
 	counts := map[string]int{}
 	var visit func(*ir.Func)
@@ -124,7 +139,14 @@ func Of(root *ir.Func) *Listing {
 		}
 		counts[f.Name]++
 		l.hideTapes = l.hideTapes && countTapes(f.Body) <= 1
-		eachInstr(f.Body, func(in *ir.Instr) { visit(in.Callee) })
+		eachInstr(f.Body, func(in *ir.Instr) {
+			if in.Op == ir.OpPush && len(in.Args) == 2 && in.Slot != nil && !in.Slot.InFrame {
+				l.pushed[in.Slot] = in.Last()
+			} else if in.Op == ir.OpRecall {
+				l.recalled[in.Recalled] = true
+			}
+			visit(in.Callee)
+		})
 	}
 	visit(root)
 	return l
@@ -144,7 +166,7 @@ func (l *Listing) String() string {
 // Print lays out one function.
 func (l *Listing) Print(f *ir.Func) *Printed {
 	l.nameBody(f.Body)
-	p := printer{Listing: l}
+	p := l.printer(l.plainly)
 	p.function(f)
 	return &Printed{Func: f, Name: l.FuncName(f), Lines: p.lines}
 }
@@ -180,17 +202,19 @@ func (l *Listing) Name(v *ir.Value) string {
 
 // Statement is the first line of in, without an opening brace: v1 = k * x.
 func (l *Listing) Statement(in *ir.Instr) string {
-	p := printer{Listing: l}
+	p := l.printer(l.plainly)
 	p.statement(in)
 	return Line{Tokens: p.tokens}.Code()
 }
 
 // Expression is Statement without the results: k * x.
 func (l *Listing) Expression(in *ir.Instr) string {
-	p := printer{Listing: l}
+	p := l.printer(l.plainly)
 	p.expression(in)
 	return Line{Tokens: p.tokens}.Code()
 }
+
+func (l *Listing) plainly(v *ir.Value) spelt { return spelt{name: l.Name(v)} }
 
 func (l *Listing) nameBody(body *ir.Block) {
 	if body != nil && !l.named[body] {

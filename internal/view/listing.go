@@ -10,6 +10,7 @@ import (
 	"strings"
 
 	"github.com/adrepl/adrepl/internal/display"
+	"github.com/adrepl/adrepl/internal/listing"
 	"github.com/adrepl/adrepl/ir"
 )
 
@@ -37,26 +38,26 @@ func IR(f *ir.Func) display.Document { return Stage(f, false, maxLines) }
 
 // Stage is the view of :ir. Final code has no notes. A function of more than limit lines is cut short.
 func Stage(f *ir.Func, isFinal bool, limit int) display.Document {
-	listing := ir.List(f)
+	list := listing.Of(f)
 	draw := func(g *ir.Func) display.Code {
 		if limit == Whole {
-			return unclipped(listing.Print(g))
+			return unclipped(list.Print(g))
 		}
-		return code(listing.Print(g))
+		return code(list.Print(g))
 	}
 	if isFinal {
-		return functions(listing, limit, func(g *ir.Func) display.Code { return withoutNotes(draw(g)) })
+		return functions(list, limit, func(g *ir.Func) display.Code { return withoutNotes(draw(g)) })
 	}
-	return append(staticTape(listing, limit), functions(listing, limit, draw)...)
+	return append(staticTape(list, limit), functions(list, limit, draw)...)
 }
 
 // staticTape declares the struct whose fields the root of a listing passes from one sweep to the other, if it has any.
-func staticTape(listing *ir.Listing, limit int) []display.Block {
+func staticTape(list *listing.Listing, limit int) []display.Block {
 	var fields display.Code
-	for _, in := range listing.Funcs[0].Body.Instrs {
+	for _, in := range list.Funcs[0].Body.Instrs {
 		for _, v := range in.Results {
 			if in.Op != ir.OpFill && strings.HasPrefix(v.Name, ir.StaticTapePrefix) {
-				name := strings.TrimPrefix(listing.Name(v), ir.StaticTapePrefix)
+				name := strings.TrimPrefix(list.Name(v), ir.StaticTapePrefix)
 				fields = append(fields, display.NewLine(display.Plain.Of("  "), display.Tape.Of(name), display.Plain.Of(": "+v.Type.String()+",")))
 			}
 		}
@@ -78,17 +79,17 @@ func withoutNotes(lines display.Code) display.Code {
 
 // WholeIR is IR with nothing left out.
 func WholeIR(f *ir.Func) display.Document {
-	return display.Document{display.Verbatim(ir.List(f).String())}
+	return display.Document{display.Verbatim(listing.Of(f).String())}
 }
 
 // functions shows the root of a listing, and then its callees while there is room.
-func functions(listing *ir.Listing, limit int, draw func(*ir.Func) display.Code) []display.Block {
+func functions(list *listing.Listing, limit int, draw func(*ir.Func) display.Code) []display.Block {
 	var blocks []display.Block
 	var left []string
 	total, cut := 0, false
-	for _, f := range shownFuncs(listing) {
+	for _, f := range shownFuncs(list) {
 		if int64(total) > int64(limit)*maxTotalLines/maxLines {
-			left = append(left, listing.FuncName(f))
+			left = append(left, list.FuncName(f))
 			continue
 		}
 		all := draw(f)
@@ -102,9 +103,9 @@ func functions(listing *ir.Listing, limit int, draw func(*ir.Func) display.Code)
 }
 
 // shownFuncs is the root and the user's functions, with the built-ins that use the tape.
-func shownFuncs(listing *ir.Listing) []*ir.Func {
-	return slices.DeleteFunc(slices.Clone(listing.Funcs), func(f *ir.Func) bool {
-		return f != listing.Funcs[0] && f.Builtin && !usesTape(f)
+func shownFuncs(list *listing.Listing) []*ir.Func {
+	return slices.DeleteFunc(slices.Clone(list.Funcs), func(f *ir.Func) bool {
+		return f != list.Funcs[0] && f.Builtin && !usesTape(f)
 	})
 }
 
@@ -142,7 +143,7 @@ func markOf(in *ir.Instr) display.Mark {
 }
 
 // code is unclipped, with the longest lines cut short.
-func code(p *ir.Printed) display.Code {
+func code(p *listing.Printed) display.Code {
 	lines := unclipped(p)
 	for i := range lines {
 		lines[i].Spans = clip(lines[i].Spans)
@@ -151,11 +152,11 @@ func code(p *ir.Printed) display.Code {
 }
 
 // unclipped has a line for each line of p. Pointing at a push or a pop lights both.
-func unclipped(p *ir.Printed) display.Code {
+func unclipped(p *listing.Printed) display.Code {
 	lines := make(display.Code, len(p.Lines))
 	for i, printed := range p.Lines {
 		lines[i] = display.IRLine(printed)
-		if printed.Part != ir.InstrLine {
+		if printed.Part != listing.InstrLine {
 			continue
 		}
 		lines[i].Mark = markOf(printed.Instr)

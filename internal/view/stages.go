@@ -6,6 +6,7 @@ import (
 
 	"github.com/adrepl/adrepl/ad"
 	"github.com/adrepl/adrepl/internal/display"
+	"github.com/adrepl/adrepl/internal/listing"
 	"github.com/adrepl/adrepl/ir"
 )
 
@@ -20,13 +21,13 @@ func Stages(d *ad.Derivation, final *ir.Func) display.Document {
 		[]ad.Stage{{Name: "opt", Summary: "Inlines calls, folds constants, shares equal values and drops dead code. This is the code that runs.", Func: final}},
 	)
 	var tabs display.Tabs
-	var previous *ir.Listing
-	printed := map[*ir.Func]*ir.Printed{}
+	var previous *listing.Listing
+	printed := map[*ir.Func]*listing.Printed{}
 	for _, s := range stages {
-		c := &changes{previous: previous, current: ir.List(s.Func), stage: s.Name, printed: printed}
-		listing := functions(c.current, maxStageLines, c.draw)
+		c := &changes{previous: previous, current: listing.Of(s.Func), stage: s.Name, printed: printed}
+		list := functions(c.current, maxStageLines, c.draw)
 		if s.Name == "lower" {
-			listing = append(staticTape(c.current, maxSlots), listing...)
+			list = append(staticTape(c.current, maxSlots), list...)
 		}
 		summary := display.Paragraph{display.Plain.Of(sentence(s.Summary))}
 		switch {
@@ -36,7 +37,7 @@ func Stages(d *ad.Derivation, final *ir.Func) display.Document {
 		default:
 			summary = append(summary, display.Faint.Of(" Here it changes nothing."))
 		}
-		tabs = append(tabs, display.Tab{Title: s.Name, Body: slices.Concat([]display.Block{summary}, listing)})
+		tabs = append(tabs, display.Tab{Title: s.Name, Body: slices.Concat([]display.Block{summary}, list)})
 		previous = c.current
 	}
 	return display.Document{tabs, display.Aside("+ new in this stage, - removed by trim, ! out of scope")}
@@ -51,9 +52,9 @@ func sentence(text string) string {
 
 // changes marks what a stage did to each function.
 type changes struct {
-	previous, current *ir.Listing
+	previous, current *listing.Listing
 	stage             string
-	printed           map[*ir.Func]*ir.Printed // by earlier stages
+	printed           map[*ir.Func]*listing.Printed // by earlier stages
 	any               bool
 }
 
@@ -82,7 +83,7 @@ func (c *changes) draw(f *ir.Func) display.Code {
 	if c.previous == nil {
 		return lines
 	}
-	old := &ir.Printed{}
+	old := &listing.Printed{}
 	if g := c.counterpart(f); g != nil {
 		if old = c.printed[g]; old == nil {
 			old = c.previous.Print(g)
@@ -96,14 +97,14 @@ func (c *changes) draw(f *ir.Func) display.Code {
 	heads := map[*ir.Instr]display.Mark{}
 	for i, line := range printed.Lines {
 		switch isKnown := known[line.Code()]; {
-		case line.Part == ir.ElseLine || line.Part == ir.EndLine:
+		case line.Part == listing.ElseLine || line.Part == listing.EndLine:
 			lines[i].Mark = heads[line.Instr]
 		case isKnown && lines[i].Mark != display.OutOfScopeMark:
 			lines[i].Mark, lines[i].Note = display.NoMark, ""
 		case lines[i].Mark == display.NoMark:
 			lines[i].Mark = display.AddedMark
 		}
-		if line.Part == ir.InstrLine {
+		if line.Part == listing.InstrLine {
 			heads[line.Instr] = lines[i].Mark
 		}
 	}
@@ -126,7 +127,7 @@ func (c *changes) draw(f *ir.Func) display.Code {
 	return merged
 }
 
-func texts(p *ir.Printed) []string {
+func texts(p *listing.Printed) []string {
 	lines := make([]string, len(p.Lines))
 	for i, line := range p.Lines {
 		lines[i] = line.Indent() + line.Code()

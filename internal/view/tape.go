@@ -6,6 +6,7 @@ import (
 
 	"github.com/adrepl/adrepl/ad"
 	"github.com/adrepl/adrepl/internal/display"
+	"github.com/adrepl/adrepl/internal/listing"
 	"github.com/adrepl/adrepl/ir"
 )
 
@@ -23,7 +24,7 @@ func Tape(name string, d *ad.Derivation) display.Document {
 	if stage(d, "tape") == nil {
 		return forwardMode(name, stage(d, "linearize"))
 	}
-	v := &tapeView{before: ir.List(stage(d, "transpose")), after: ir.List(stage(d, "tape")), sources: sources{}, earlier: map[string]*ir.Func{}}
+	v := &tapeView{before: listing.Of(stage(d, "transpose")), after: listing.Of(stage(d, "tape")), sources: sources{}, earlier: map[string]*ir.Func{}}
 	for _, f := range v.before.Funcs {
 		v.earlier[v.before.FuncName(f)] = f
 	}
@@ -67,7 +68,7 @@ func forwardMode(name string, f *ir.Func) display.Document {
 }
 
 type tapeView struct {
-	before, after *ir.Listing
+	before, after *listing.Listing
 	earlier       map[string]*ir.Func // before's functions, by name
 	sources       sources
 	shown         int  // lines
@@ -126,17 +127,17 @@ func breakLoopHead(line display.Line) display.Code {
 }
 
 // tapeKeys are the lines of p, with a recall and its pop made alike.
-func tapeKeys(p *ir.Printed) []string {
+func tapeKeys(p *listing.Printed) []string {
 	keys := make([]string, len(p.Lines))
 	for i, line := range p.Lines {
 		switch {
-		case line.Part == ir.HeaderLine:
+		case line.Part == listing.HeaderLine:
 			keys[i] = "fn"
-		case line.Part == ir.InstrLine && (line.Instr.Op == ir.OpRecall || line.Instr.Op == ir.OpPop):
+		case line.Part == listing.InstrLine && (line.Instr.Op == ir.OpRecall || line.Instr.Op == ir.OpPop):
 			keys[i] = line.Tokens[0].Text + " restored"
-		case line.Part == ir.InstrLine && line.Instr.Op == ir.OpPush:
+		case line.Part == listing.InstrLine && line.Instr.Op == ir.OpPush:
 			keys[i], _, _ = strings.Cut(line.Code(), " on ") // its tape may have gained a name
-		case line.Part == ir.InstrLine && line.Instr.Op == ir.OpCall:
+		case line.Part == listing.InstrLine && line.Instr.Op == ir.OpCall:
 			keys[i], _, _ = strings.Cut(line.Code(), "(") // it may have gained a tape
 		default:
 			keys[i] = line.Code()
@@ -145,10 +146,10 @@ func tapeKeys(p *ir.Printed) []string {
 	return keys
 }
 
-func (v *tapeView) linked(p *ir.Printed) display.Code {
+func (v *tapeView) linked(p *listing.Printed) display.Code {
 	lines := code(p)
 	for i, line := range p.Lines {
-		if line.Part == ir.InstrLine {
+		if line.Part == listing.InstrLine {
 			v.sources.link(&lines[i].Links, line.Instr.Span)
 		}
 	}

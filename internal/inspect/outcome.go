@@ -1,0 +1,71 @@
+package inspect
+
+import (
+	"slices"
+
+	"github.com/adrepl/adrepl/internal/format"
+	"github.com/adrepl/adrepl/ir"
+)
+
+// A Subject is what every report says of its call.
+type Subject struct {
+	Name string
+	At   ir.Span
+	// Mode is the role of the derivatives: Adjoint, Tangent, or Primal if the call has none.
+	Mode ir.Role
+	// Assumed is what was assumed to get a derivative, if anything.
+	Assumed string
+}
+
+// An Answer is the result of a run, or one of its derivatives, whole.
+type Answer struct {
+	Name string
+	Role ir.Role
+	format.Value
+}
+
+func (c *Call) subject() Subject {
+	s := Subject{Name: c.name, At: c.span, Mode: ir.Adjoint, Assumed: c.note}
+	if !c.varies() {
+		s.Mode = ir.Primal
+	} else if c.op == ir.OpJVP {
+		s.Mode = ir.Tangent
+	}
+	return s
+}
+
+// answers names the results of the call's derivative, which start with the function's own.
+func (c *Call) answers(results []ir.Data) []Answer {
+	values, derivatives := results[:len(c.f.Results)], results[len(c.f.Results):]
+	answers := []Answer{{"result", ir.Primal, valueOf(c.result, values)}}
+	if c.op == ir.OpJVP {
+		return append(answers, Answer{"tangent", ir.Tangent, valueOf(c.result, derivatives)})
+	}
+	for i := range derivatives {
+		answers = append(answers, Answer{"∂" + indexed(c.varyingNames()[i], nil), ir.Adjoint, valueOf(nil, derivatives[i:i+1])})
+	}
+	return answers
+}
+
+// valueOf gives leaves the shape, if they fit it, and else that of a tuple.
+func valueOf(shape *ir.Shape, leaves []ir.Data) format.Value {
+	if shape != nil && slices.EqualFunc(shape.Leaves(), leaves, func(t ir.Type, leaf ir.Data) bool { return t == leaf.Type }) {
+		return format.Value{Shape: shape, Leaves: leaves}
+	}
+	shape = &ir.Shape{Form: ir.TupleForm}
+	for _, leaf := range leaves {
+		shape.Parts = append(shape.Parts, shapeOf(leaf.Type))
+	}
+	if len(leaves) == 1 {
+		shape = shape.Parts[0]
+	}
+	return format.Value{Shape: shape, Leaves: leaves}
+}
+
+func shapeOf(t ir.Type) *ir.Shape {
+	shape := &ir.Shape{Kind: t.Kind}
+	for range t.Rank {
+		shape = &ir.Shape{Form: ir.ArrayForm, Parts: []*ir.Shape{shape}}
+	}
+	return shape
+}

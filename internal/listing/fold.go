@@ -1,0 +1,262 @@
+package listing
+
+// Folding undoes what lowering did to the user's statements, and changes no result:
+//
+//	v3 = 2 * i
+//	v4 = p.1[v3]
+//	v5 = 9.8 * v4        =>   e += 9.8 * p[2*i]
+//	e.2 = e.1 + v5
+//
+// This file decides which temporaries go back into their expressions. variables.go
+// then lets the values of one variable share its name, and folded.go writes the lines.
+
+import (
+	"slices"
+
+	"github.com/adrepl/adrepl/ir"
+)
+
+// A Folding says how to fold.
+type Folding struct {
+	// Recomputed has the slots that get no lines. The source of the value stands where its pop is used.
+	Recomputed map[*ir.Slot]bool
+	// Before, if set, is a tape that is written as it was before it was inserted: with
+	// no pushes, and a recall for each pop. The other lines are the same as with it.
+	Before *ir.Value
+	// Width is that of the longest loop or branch that may stand on one line.
+	Width int
+}
+
+// The widths of expressions, in characters.
+const (
+	maxPrimalWidth  = 56
+	maxDerivedWidth = 40
+	// maxRepeatedWidth is for an index or a length, which is written out at each of its uses.
+	maxRepeatedWidth = 20
+)
+
+// effects stands for the tape and the output, as if they were a variable that a push or a call writes.
+const effects = "(effects)"
+
+// An extent is a range of positions. Each instruction and each yield has a position,
+// in written order, and an instruction with blocks has another at its end.
+type extent struct{ start, end int }
+
+// A demand is how a value is used.
+type demand struct {
+	uses, pushes int
+	nested       bool // some use is in an inner block
+	last         int  // the end of the last instruction, in the value's own block, that uses it
+}
+
+type folder struct {
+	*Listing
+	Folding
+	position int
+	instrs   map[*ir.Instr]extent
+	blocks   map[*ir.Block]extent
+
+	aliases map[*ir.Value]*ir.Value // from a mere copy to what it copies
+	wanted  map[*ir.Value]string    // the variable of each value that has one
+	demands map[*ir.Value]*demand
+	writes  map[string][]int // where each variable gets a new value
+
+	inlined map[*ir.Value]*inlining
+	names   map[*ir.Value]string
+}
+
+// An inlining is an expression that stands in place of its value.
+type inlining struct {
+	reads []string // variables
+	width int
+}
+
+// Fold lays out one function in the user's terms. The function must be valid.
+func (l *Listing) Fold(f *ir.Func, how Folding) *Printed {
+	d := &folder{
+		Listing: l, Folding: how, instrs: map[*ir.Instr]extent{}, blocks: map[*ir.Block]extent{},
+		aliases: map[*ir.Value]*ir.Value{}, wanted: map[*ir.Value]string{}, demands: map[*ir.Value]*demand{},
+		writes: map[string][]int{}, inlined: map[*ir.Value]*inlining{}, names: map[*ir.Value]string{},
+	}
+	d.number(f.Body)
+	d.countUses(f.Body, map[*ir.Block]int{})
+	for in := range f.Body.All() {
+		d.inline(in)
+	}
+	d.nameValues(f.Body)
+	return &Printed{Func: f, Name: l.FuncName(f), Lines: d.write(f)}
+}
+
+func (d *folder) resolve(v *ir.Value) *ir.Value {
+	if source := d.aliases[v]; source != nil {
+		return source
+	}
+	return v
+}
+
+// isRecomputed reports whether in pushes or pops a slot that gets no lines.
+func (d *folder) isRecomputed(in *ir.Instr) bool { return in.Slot != nil && d.Recomputed[in.Slot] }
+
+// hasLine reports whether in is a statement.
+func (d *folder) hasLine(in *ir.Instr) bool {
+	if len(in.Results) == 1 && (d.aliases[in.Result()] != nil || d.inlined[in.Result()] != nil) {
+		return false
+	}
+	return !d.isRecomputed(in)
+}
+
+// number gives out positions, and finds the copies and each value's variable.
+func (d *folder) number(b *ir.Block) {
+	start := d.position + 1
+	for _, param := range b.Params {
+		d.wanted[param] = Variable(param)
+	}
+	for _, in := range b.Instrs {
+		d.position++
+		at := extent{d.position, d.position}
+		for _, inner := range in.Blocks {
+			d.number(inner)
+			at.end = d.position + 1
+		}
+		d.instrs[in], d.position = at, at.end
+		for _, result := range in.Results {
+			d.wanted[result] = Variable(result)
+		}
+		if in.Op != ir.OpCopy && in.Op != ir.OpSparse || in.Args[0].IsConst() || in.Op == ir.OpCopy && in.Role == ir.Primal && d.wanted[in.Result()] != "" {
+			continue
+		}
+		source := d.resolve(in.Args[0])
+		if d.aliases[in.Result()] = source; VariableOrResult(source) == "" && d.wanted[source] == "" && source.Def != nil {
+			d.wanted[source] = d.wanted[in.Result()]
+		}
+	}
+	d.position++
+	d.blocks[b] = extent{start, d.position}
+}
+
+// hasEffect reports whether in must keep its order with the pushes and prints around it.
+func hasEffect(in *ir.Instr) bool {
+	return in.TakesTape() || in.Op == ir.OpHost || in.Callee != nil && !in.Callee.Builtin
+}
+
+// countUses finds each value's demand. For each block around here, ends has the end of its current instruction.
+func (d *folder) countUses(b *ir.Block, ends map[*ir.Block]int) {
+	use := func(v *ir.Value, isPush bool) {
+		if v = d.resolve(v); v.IsConst() {
+			return
+		}
+		if d.demands[v] == nil {
+			d.demands[v] = &demand{}
+		}
+		demand := d.demands[v]
+		if demand.last, demand.nested = ends[v.Block()], demand.nested || v.Block() != b; isPush {
+			demand.pushes++
+		} else {
+			demand.uses++
+		}
+	}
+	for _, in := range b.Instrs {
+		if !d.hasLine(in) {
+			continue
+		}
+		at := d.instrs[in]
+		ends[b] = at.start
+		for _, arg := range in.Args {
+			use(arg, in.Op == ir.OpPush && !in.Slot.InFrame)
+		}
+		ends[b] = at.end + 1
+		for _, inner := range in.Blocks {
+			d.countUses(inner, ends)
+		}
+		for _, result := range in.Results {
+			d.writes[d.wanted[result]] = append(d.writes[d.wanted[result]], at.end)
+		}
+		if hasEffect(in) {
+			d.writes[effects] = append(d.writes[effects], at.end)
+		}
+	}
+	ends[b] = d.blocks[b].end
+	for _, v := range b.Yield {
+		use(v, false)
+	}
+}
+
+// inline decides whether in's result is written where it is used. Its operands have been decided.
+func (d *folder) inline(in *ir.Instr) {
+	if !d.hasLine(in) {
+		return
+	}
+	own := d.measure(in)
+	if len(in.Results) != 1 || len(in.Blocks) > 0 || isWrite(in) || in.Op == ir.OpHost || isSeed(in) || in.Result().IsTape() ||
+		in.Op == ir.OpPop || in.Op == ir.OpLoad || in.Op == ir.OpRecall {
+		return
+	}
+	v, demand := in.Result(), d.demands[in.Result()]
+	if d.wanted[v] != "" || demand == nil {
+		return
+	}
+	pure := !slices.Contains(own.reads, effects)
+	repeatable := pure && own.width <= maxRepeatedWidth && (v.Type.Kind.IsInt() && !v.IsArray() || in.Op == ir.OpGlobal)
+	if !repeatable && (demand.uses > 1 || demand.nested) {
+		return
+	}
+	// The reverse sweep has to be able to say which value it wants.
+	if (demand.pushes > 0 || d.recalled[v]) && (!pure || d.label(v) == "") {
+		return
+	}
+	for _, variable := range own.reads {
+		writes := d.writes[variable]
+		if next, _ := slices.BinarySearch(writes, d.instrs[in].start+1); next < len(writes) && writes[next] < demand.last {
+			return
+		}
+	}
+	d.inlined[v] = own
+}
+
+// measure gives what in reads and how wide it is, after giving its widest operands their own lines if it is too wide.
+func (d *folder) measure(in *ir.Instr) *inlining {
+	limit := maxDerivedWidth
+	if in.Role == ir.Primal {
+		limit = maxPrimalWidth
+	}
+	for {
+		own, widest := &inlining{width: len("()")}, (*ir.Value)(nil)
+		if in.Callee != nil {
+			own.width += len(in.Callee.Name)
+		}
+		if hasEffect(in) {
+			own.reads = []string{effects}
+		}
+		for _, arg := range in.Args {
+			arg = d.resolve(arg)
+			part := d.inlined[arg]
+			if part == nil {
+				part = d.leaf(arg)
+			} else if part.width > maxRepeatedWidth/2 && (widest == nil || part.width > d.inlined[widest].width) {
+				widest = arg
+			}
+			own.width += part.width + 1
+			for _, variable := range part.reads {
+				if !slices.Contains(own.reads, variable) {
+					own.reads = append(own.reads, variable)
+				}
+			}
+		}
+		if own.width <= limit || widest == nil {
+			return own
+		}
+		delete(d.inlined, widest)
+	}
+}
+
+func (d *folder) leaf(v *ir.Value) *inlining {
+	switch name := d.wanted[v]; {
+	case v.IsConst():
+		return &inlining{width: len(constantText(v))}
+	case v.IsTape():
+		return &inlining{}
+	case name != "":
+		return &inlining{[]string{name}, len([]rune(name))}
+	}
+	return &inlining{width: len([]rune(d.ownName(v)))}
+}
