@@ -54,13 +54,13 @@ after
 func TestColumnsBreakAFewLongLinesAndStayLevel(t *testing.T) {
 	left := Verbatim("a\nb\n  long = one + two + three + four + five\nc\nd")
 	wantText(t, Document{Columns{{"left", left}, {"right", Verbatim("a\nb\nshort = one + two + three\nc\nd")}}}.Text(64), `
-left                        right
-a                           a
-b                           b
-  long = one + two +        short = one + two + three
-      three + four + five
-c                           c
-d                           d
+left                           right
+a                              a
+b                              b
+  long = one + two + three +   short = one + two + three
+      four + five
+c                              c
+d                              d
 `)
 }
 
