@@ -202,7 +202,10 @@ func (c *call) showIR() error {
 	if err != nil {
 		return err
 	}
-	if strings.EqualFold(filepath.Ext(pathIn(c.to)), ".txt") {
+	switch strings.ToLower(filepath.Ext(pathIn(c.to))) {
+	case ".json":
+		return c.writeJSON(f, stage, code)
+	case ".txt":
 		return c.showLayout(func() display.Document { return view.WholeIR(code) })
 	}
 	limit := view.Whole
