@@ -214,8 +214,10 @@ func (r *run) pop(tape *[]value, t ir.Type) []value {
 // invoke writes the built-ins that are arranged for accuracy as a textbook has them.
 func (r *run) invoke(callee *ir.Func, args []value) []value {
 	x := scalars(args)
-	if callee.Builtin && callee.Name == "shift" && len(callee.Results) == 1 {
-		return []value{{scalar: r.zero}} // softmax and logsumexp subtract it only against overflow
+	if callee.Builtin && len(args) == 1 && args[0].array != nil {
+		if y := r.reduction(callee, args[0].array); y != nil {
+			return []value{{scalar: y}}
+		}
 	}
 	if !callee.Builtin || slices.Contains(x, nil) || len(callee.Results) != 1 {
 		return r.function(callee, args)
@@ -236,6 +238,30 @@ func (r *run) invoke(callee *ir.Func, args []value) []value {
 		return r.function(callee, args)
 	}
 	return []value{{scalar: y}}
+}
+
+// reduction is invoke for the built-ins of one array. It is nil for those that need no rewriting.
+func (r *run) reduction(callee *ir.Func, a *array) *expr {
+	n, known := index(a.length)
+	sum := func(term func(x *expr) *expr) *expr {
+		total := r.zero
+		for i := range n {
+			total = r.add(total, term(r.item(a, r.integer(int64(i)), callee.Results[0]).scalar))
+		}
+		return total
+	}
+	switch {
+	case callee.Name == "shift": // softmax subtracts it only against overflow
+		return r.zero
+	case callee.Name == "saturated":
+		return r.integer(-1)
+	case !known || n > maxItems:
+	case callee.Name == "norm":
+		return r.primitive(ir.Sqrt, []*expr{sum(func(x *expr) *expr { return r.mul(x, x) })})
+	case callee.Name == "logsumexp":
+		return r.primitive(ir.Log, []*expr{sum(func(x *expr) *expr { return r.primitive(ir.Exp, []*expr{x}) })})
+	}
+	return nil
 }
 
 // loop writes out a built-in's loop over an array of known length, and refuses all others.
