@@ -38,7 +38,9 @@ const (
 )
 
 // All lists the commands.
-func All() []Command { return slices.Concat(codeCommands(), runCommands(), workspaceCommands()) }
+func All() []Command {
+	return slices.Concat(codeCommands(), runCommands(), workspaceCommands(), exchangeCommands())
+}
 
 // Find looks a command up by its full name.
 func Find(name string) (Command, bool) {
