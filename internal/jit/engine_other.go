@@ -1,4 +1,4 @@
-//go:build !((amd64 || arm64) && (linux || darwin || freebsd || netbsd || windows))
+//go:build !js && !((amd64 || arm64) && (linux || darwin || freebsd || netbsd || windows))
 
 package jit
 
@@ -15,10 +15,10 @@ type Engine struct{}
 // Available reports whether an [Engine] can run here.
 func Available() bool { return false }
 
-// Run is that of [interp.Engine].
+// Run is that of [engine.Engine].
 func (*Engine) Run(context.Context, *ir.Func, []ir.Data, interp.Env) (interp.Result, error) {
 	return interp.Result{}, ErrUnavailable
 }
 
-// Close is that of [interp.Engine].
+// Close is that of [engine.Engine].
 func (*Engine) Close() {}
