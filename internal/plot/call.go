@@ -43,6 +43,12 @@ func ForCall(ctx context.Context, host *ir.Host, leaves []ir.Data) (chart *Chart
 		err = nothingToDraw(0, 0)
 	case host.Name == "heatmap":
 		chart, err = newHeatmap(ctx, rowsOf(args[0].leaves[0]), cmp.Or(title, args[0].label))
+	case host.Name == "image":
+		if chart, err = newImage(args[0].leaves[0]); err == nil {
+			chart.Label(cmp.Or(title, args[0].label), "", "")
+		}
+	case host.Name == "hist":
+		chart, err = histogramOf(ctx, args, title)
 	case host.Name == "contour":
 		chart, err = contourOf(ctx, args, title)
 	case lacksInterval(args):
@@ -57,6 +63,25 @@ func ForCall(ctx context.Context, host *ir.Host, leaves []ir.Data) (chart *Chart
 		chart, err = layOut(ctx, f)
 	}
 	return chart, file, err
+}
+
+// Label replaces the chart's title and the names of its axes with those that are not empty.
+func (c *Chart) Label(title, x, y string) {
+	c.title, c.xLabel, c.yLabel = cmp.Or(clean(title), c.title), cmp.Or(clean(x), c.xLabel), cmp.Or(clean(y), c.yLabel)
+}
+
+func histogramOf(ctx context.Context, args []argument, title string) (*Chart, error) {
+	f := Figure{Title: title}
+	for i, a := range args {
+		name := cmp.Or(a.label, a.text)
+		if len(args) == 1 {
+			f.XLabel, name = name, ""
+		} else if name == "" {
+			name = fmt.Sprintf("series %d", i+1)
+		}
+		f.Series = append(f.Series, Series{Name: name, Y: slices.Concat(rowsOf(a.leaves[0])...)})
+	}
+	return newHistogram(ctx, f)
 }
 
 // lacksInterval reports whether there are only functions, sampled at one place or out to infinity.

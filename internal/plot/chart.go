@@ -3,6 +3,7 @@ package plot
 import (
 	"context"
 	"fmt"
+	"image"
 	"math"
 	"slices"
 	"strings"
@@ -21,9 +22,10 @@ type Chart struct {
 	title, xLabel, yLabel string
 	x, y                  axis
 	layers                []layer
-	matrix                *matrix  // of a heatmap
-	key                   []swatch // what the colours of a heatmap or of level curves mean, lowest first
-	notes                 []string // what was left out
+	matrix                *matrix      // of a heatmap
+	pixels, raster        *image.NRGBA // of an image: whole, and small enough to show
+	key                   []swatch     // what the colours of a heatmap or of level curves mean, lowest first
+	notes                 []string     // what was left out
 }
 
 // A point lies in the unit square, whose corners are the ends of the axes.
@@ -31,14 +33,15 @@ type point struct{ x, y float64 }
 
 // A layer is lines and marks in one ink. One with a name is in the legend.
 type layer struct {
-	name    string
-	ink     ink
-	dash    int // 0 is solid; tells series apart where colour cannot
-	fine    bool
-	lines   [][]point
-	marks   []point
-	crowded bool // each mark stands for all the points around it
-	arrows  bool // each line is a tail, a tip and a head
+	name   string
+	ink    ink
+	dash   int // 0 is solid; tells series apart where colour cannot
+	fine   bool
+	lines  [][]point
+	marks  []point
+	crowds [][]point  // in place of too many marks: cells of a grid, from the emptiest to the fullest
+	bars   [][2]point // opposite corners
+	arrows bool       // each line is a tail, a tip and a head
 }
 
 // A swatch is one step of a colour key. Not all have a label.
@@ -60,7 +63,7 @@ func layOut(ctx context.Context, f Figure) (*Chart, error) {
 	c := &Chart{title: clean(f.Title), xLabel: clean(f.XLabel), yLabel: clean(f.YLabel)}
 	c.x.log, c.y.log = f.LogX, f.LogY
 	xs, ys := emptyExtent(), emptyExtent()
-	points, nonPositive, infinite := 0, 0, 0
+	points, nonPositive, infinite, absent := 0, 0, 0, 0
 	for _, s := range f.Series {
 		if s.X != nil && len(s.X) != len(s.Y) {
 			return nil, &ir.Error{
@@ -73,27 +76,30 @@ func layOut(ctx context.Context, f Figure) (*Chart, error) {
 			if i%batch == 0 && ctx.Err() != nil {
 				return nil, ctx.Err()
 			}
-			switch x := s.x(i, f.LogX); {
+			// The axis spans every x, or a run that ended in NaN would look complete.
+			x := s.x(i, f.LogX)
+			if finite(x) && (x > 0 || !f.LogX) {
+				xs.add(x)
+			}
+			switch {
 			case math.IsNaN(x) || math.IsNaN(y):
+				if !s.sampled { // a function is just not defined there
+					absent++
+				}
 			case math.IsInf(x, 0) || math.IsInf(y, 0):
 				infinite++
 			case f.LogX && x <= 0 || f.LogY && y <= 0:
 				nonPositive++
 			default:
-				xs.add(x)
 				ys.add(y)
 			}
 		}
 	}
-	if xs.isEmpty() {
+	if ys.isEmpty() {
 		return nil, nothingToDraw(points, nonPositive)
 	}
-	// A function spans the interval that was asked for, though it may be NaN at the ends.
-	for _, s := range f.Series {
-		if s.sampled && !f.LogX && len(s.X) > 0 && finite(s.X[0]) && finite(s.X[len(s.X)-1]) {
-			xs.add(s.X[0])
-			xs.add(s.X[len(s.X)-1])
-		}
+	if absent > 0 {
+		c.note("left out: %s", count(absent, "NaN"))
 	}
 	if infinite > 0 {
 		c.note("left out: %s", count(infinite, "infinite value"))

@@ -26,6 +26,7 @@ type field struct {
 }
 
 func newContour(ctx context.Context, f field) (*Chart, error) {
+	f.dropRounding()
 	values := sortedFinite(slices.Concat(f.z...))
 	if len(values) == 0 {
 		return nil, &ir.Error{Message: "nothing to plot: the function is NaN or infinite everywhere in this region"}
@@ -56,7 +57,7 @@ func newContour(ctx context.Context, f field) (*Chart, error) {
 		c.layers = append(c.layers, l)
 		c.key = append(c.key, swatch{l.ink, number(levels[i], 15)})
 	}
-	if arrows := f.arrows(); len(arrows) > 0 {
+	if arrows := f.arrows(); len(arrows) > 0 && len(levels) > 0 {
 		c.layers = append(c.layers, layer{name: "gradient", ink: arrowInk, fine: true, lines: arrows, arrows: true})
 	}
 	for i, path := range f.paths {
@@ -71,6 +72,32 @@ func newContour(ctx context.Context, f field) (*Chart, error) {
 		}
 	}
 	return c, ctx.Err()
+}
+
+// dropRounding removes the differences that are only rounding, whose level curves would be noise.
+func (f field) dropRounding() {
+	values := slices.Compact(sortedFinite(slices.Concat(f.z...)))
+	if len(values) == 0 {
+		return
+	}
+	const fewValues, noise = 64, 0x1p-44
+	size := max(-values[0], values[len(values)-1])
+	// What is left of a cancellation takes only a few values. A function that is just small takes many.
+	if len(values) <= fewValues && size > noise/0x1p12 {
+		size = max(size, 1)
+	}
+	_, exponent := math.Frexp(size * noise)
+	step := math.Ldexp(1, max(exponent, -1000))
+	for _, row := range f.z {
+		for i, v := range row {
+			if values[len(values)-1]-values[0] <= step && finite(v) {
+				v = values[0]
+			}
+			if coarse := math.Round(v/step) * step; finite(coarse) {
+				row[i] = coarse
+			}
+		}
+	}
 }
 
 // chooseLevels gives round numbers that split the region into parts of like

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"fmt"
 	"image"
+	"image/color"
 	"math"
 	"path/filepath"
 	"strings"
@@ -29,6 +30,9 @@ func (c *Chart) Encode(path string) ([]byte, error) {
 	extension := strings.ToLower(filepath.Ext(path))
 	if extension == ".svg" {
 		return []byte(c.SVG()), nil
+	}
+	if extension == ".png" && c.pixels != nil {
+		return encodePixels(c.pixels)
 	}
 	p := c.picture()
 	width, height := vg.Length(p.width), vg.Length(p.height)
@@ -109,18 +113,20 @@ func (s canvasSurface) fill(b box, k ink) {
 
 // image fills a box for each run of like cells, since gonum's PNG would blur an
 // image and its PDF turn it over. The boxes overlap a little, so no seam shows.
-func (s canvasSurface) image(b box, img *image.Paletted) {
+func (s canvasSurface) image(b box, img image.Image) {
 	const overlap = 1
-	columns, rows := img.Rect.Dx(), img.Rect.Dy()
+	columns, rows := img.Bounds().Dx(), img.Bounds().Dy()
 	width, height := b.width/float64(columns), b.height/float64(rows)
 	for y := range rows {
 		for start, end := 0, 1; start < columns; end++ {
-			if end < columns && img.ColorIndexAt(end, y) == img.ColorIndexAt(start, y) {
+			if end < columns && img.At(end, y) == img.At(start, y) {
 				continue
 			}
 			left, top := b.left+float64(start)*width, b.top+float64(y)*height
 			run := box{left, top, min(float64(end-start)*width+overlap, b.right()-left), min(height+overlap, b.bottom()-top)}
-			s.canvas.SetColor(img.At(start, y))
+			if s.canvas.SetColor(img.At(start, y)); img.At(start, y) == color.Color(color.Transparent) {
+				s.canvas.SetColor(paper.colour())
+			}
 			s.canvas.Fill(s.rectangle(run).Path())
 			start = end
 		}

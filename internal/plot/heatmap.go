@@ -140,7 +140,9 @@ func (m *matrix) image() *image.Paletted {
 			}
 			if _, known := index[k]; !known {
 				index[k] = uint8(len(img.Palette))
-				img.Palette = append(img.Palette, k.colour())
+				if img.Palette = append(img.Palette, k.colour()); k == paper {
+					img.Palette[index[k]] = color.Transparent // so that it has the page's theme
+				}
 			}
 			img.SetColorIndex(j, i, index[k])
 		}

@@ -11,12 +11,19 @@ type ink uint32
 const (
 	paper     ink = 0xffffff
 	textInk   ink = 0x222222
+	black     ink = 0x000000
+	onDarkInk ink = 0xfefefe // text on a dark cell, whatever the theme
 	frameInk  ink = 0x777777
 	gridInk   ink = 0xe6e6e6
 	arrowInk  ink = 0x999999
 	zeroInk   ink = 0xb0306a // the level curve where the sign changes
 	absentInk ink = 0x888888 // NaN in a heatmap
 )
+
+// darkTheme says what the inks become on a dark page. The others suit both.
+var darkTheme = [][2]ink{{paper, 0x111111}, {gridInk, 0x333333}, {frameInk, 0x999999}, {seriesInk(0), 0x4aa3df}, {zeroInk, 0xe0609a}}
+
+const darkTextInk ink = 0xdddddd
 
 // seriesInk is from Okabe and Ito's palette, which the colour-blind can tell apart.
 func seriesInk(i int) ink {

@@ -21,7 +21,7 @@ type surface interface {
 	stroke(lines [][]point, p pen)
 	mark(centres []point, diameter float64, k ink, square bool)
 	fill(b box, k ink)
-	image(b box, img *image.Paletted)
+	image(b box, img image.Image)
 	// text is centred vertically on at. Horizontally, align 0 starts there, 0.5 is centred and 1 ends there.
 	text(at point, align float64, text string, k ink)
 }
@@ -67,6 +67,10 @@ func (c *Chart) picture() *picture {
 	if m := c.matrix; m != nil {
 		cell := min(plotSquare/float64(m.rows), plotWidth/float64(m.columns), 56)
 		p.area = box{width: max(cell*float64(m.columns), 56), height: max(cell*float64(m.rows), 56)}
+	} else if c.raster != nil {
+		size := c.raster.Rect.Size()
+		pixel := min(plotSquare/float64(size.Y), plotWidth/float64(size.X))
+		p.area = box{width: max(pixel*float64(size.X), 56), height: max(pixel*float64(size.Y), 56)}
 	} else if len(c.key) > 0 {
 		p.area = box{width: plotSquare, height: plotSquare}
 	}
@@ -130,7 +134,17 @@ func (p *picture) draw(s surface) {
 	if p.matrix != nil {
 		p.drawMatrix(s)
 	}
+	if p.raster != nil {
+		s.image(p.area, p.raster)
+	}
 	for i, l := range p.layers {
+		for _, bar := range l.bars {
+			from, to := p.area.at(bar[0]), p.area.at(bar[1])
+			s.fill(box{from.x, to.y, to.x - from.x, from.y - to.y}, blend(0.6, paper, l.ink))
+		}
+		for step, cells := range l.crowds {
+			s.mark(p.area.all(cells), crowdCell+0.6, l.crowdInk(step), true)
+		}
 		lines := make([][]point, len(l.lines))
 		for j, line := range l.lines {
 			lines[j] = p.area.all(line)
@@ -155,10 +169,12 @@ func (l *layer) pen() pen {
 	return pen{l.ink, 2, dashes[l.dash%len(dashes)]}
 }
 
+func (l *layer) crowdInk(step int) ink {
+	return blend(float64(step)/float64(len(l.crowds)-1), blend(0.4, paper, l.ink), l.ink, blend(0.5, l.ink, black))
+}
+
 func (l *layer) markSize() float64 {
 	switch {
-	case l.crowded:
-		return 6
 	case len(l.marks) > 1000:
 		return 3
 	case len(l.marks) > 200 || len(l.lines) > 0:
@@ -179,7 +195,7 @@ func (p *picture) drawAxes(s surface) {
 		grid, marks = append(grid, []point{at, {p.area.right(), at.y}}), append(marks, []point{at, {at.x - 4, at.y}})
 		s.text(point{at.x - 7, at.y}, 1, t.label, textInk)
 	}
-	if len(p.key) == 0 {
+	if len(p.key) == 0 && p.raster == nil {
 		s.stroke(grid, pen{ink: gridInk, width: 1})
 	}
 	s.stroke(marks, pen{ink: frameInk, width: 1})
@@ -212,9 +228,9 @@ func (p *picture) drawMatrix(s surface) {
 	}
 	for i, row := range m.cells {
 		for j, v := range row {
-			k := textInk
+			k := black
 			if !finite(v) || math.Abs(m.shade(v)) > 0.65 {
-				k = paper
+				k = onDarkInk
 			}
 			if v != 0 {
 				s.text(point{p.area.left + (float64(j)+0.5)*width, p.area.top + (float64(i)+0.5)*height}, 0.5, m.label(v), k)
@@ -237,7 +253,7 @@ func (p *picture) drawLegend(s surface) {
 		case len(l.lines) > 0:
 			s.stroke([][]point{{at, end}}, l.pen())
 		}
-		if len(l.marks) > 0 {
+		if len(l.marks)+len(l.crowds) > 0 {
 			s.mark([]point{between(at, end, 0.5)}, 6, l.ink, p.hasSquareMarks(i))
 		}
 		s.text(point{end.x + 6, end.y}, 0, l.name, textInk)

@@ -161,6 +161,9 @@ func gallery(t *testing.T) map[string]*Chart {
 			}
 			return 0
 		})),
+		"histogram": draws(t, "hist", normal(1, 2000), "height"),
+		"crowd":     draws(t, "scatter", normal(1, 100_000), normal(2, 100_000)),
+		"image":     draws(t, "image", grid(24, 32, func(i, j int) float64 { return 1 - math.Hypot(float64(i-12), float64(j-16))/20 })),
 		"contour": draws(t, "contour", surfaceOf("rosenbrock", rosenbrock, extent{-2, 2}, extent{-1, 3}),
 			[][]float64{{-1.2, 1}, {-0.7, 0.3}, {0, -0.1}, {0.6, 0.3}, {1, 1}}, "Newton"),
 	}

@@ -14,12 +14,15 @@ import (
 )
 
 // SVG draws the chart as an SVG document. It has a background of its own, so it reads on any page.
-func (c *Chart) SVG() string {
+func (c *Chart) SVG() string { return c.svg("") }
+
+func (c *Chart) svg(style string) string {
 	p := c.picture()
 	s := &svgSurface{}
 	s.printf(`<svg xmlns="http://www.w3.org/2000/svg" width="%g" height="%g" viewBox="0 0 %[1]g %[2]g" `+
 		`font-family="Liberation Sans,Arial,Helvetica,sans-serif" font-size="%d" fill="%s" stroke-linejoin="round">`,
 		p.width, p.height, fontSize, textInk.hex())
+	s.WriteString(style)
 	p.draw(s)
 	s.printf("</svg>")
 	return s.String()
@@ -33,7 +36,16 @@ func (c *Chart) HTML() string {
 	}
 	alt := strings.TrimSuffix("plot: "+cmp.Or(c.title, strings.Join(names, ", ")), ": ")
 	return fmt.Sprintf(`<img alt="%s" style="max-width:100%%;border-radius:4px" src="data:image/svg+xml;base64,%s">`,
-		html.EscapeString(alt), base64.StdEncoding.EncodeToString([]byte(c.SVG())))
+		html.EscapeString(alt), base64.StdEncoding.EncodeToString([]byte(c.svg(themeStyle()))))
+}
+
+// themeStyle follows the page: an image cannot inherit colours, but it is told the colour scheme of its <img>.
+func themeStyle() string {
+	rules := "svg{fill:" + darkTextInk.hex() + "}"
+	for _, inks := range darkTheme {
+		rules += fmt.Sprintf(`[fill="%[1]s"]{fill:%[2]s}[stroke="%[1]s"]{stroke:%[2]s}`, inks[0].hex(), inks[1].hex())
+	}
+	return "<style>@media(prefers-color-scheme:dark){" + rules + "}</style>\n"
 }
 
 // An svgSurface writes a path for a whole layer, in short relative steps. Notebooks
@@ -83,7 +95,7 @@ func (s *svgSurface) mark(centres []point, diameter float64, k ink, square bool)
 
 func (s *svgSurface) fill(b box, k ink) { s.printf(`<rect %s fill="%s"/>`, b.attributes(), k.hex()) }
 
-func (s *svgSurface) image(b box, img *image.Paletted) {
+func (s *svgSurface) image(b box, img image.Image) {
 	var data bytes.Buffer
 	if err := png.Encode(&data, img); err != nil {
 		panic(err) // only an empty image or a failed write could cause it
@@ -94,6 +106,9 @@ func (s *svgSurface) image(b box, img *image.Paletted) {
 
 func (s *svgSurface) text(at point, align float64, text string, k ink) {
 	attributes := [...]string{"", ` text-anchor="middle"`, ` text-anchor="end"`}[int(2*align)]
+	if width := textWidth(text); width > 3*fontSize { // in a wider typeface it would run off the picture
+		attributes += ` textLength="` + pixels(width) + `" lengthAdjust="spacingAndGlyphs"`
+	}
 	if k != textInk {
 		attributes += ` fill="` + k.hex() + `"`
 	}

@@ -28,6 +28,8 @@ func (c *Chart) Text(width int, colour bool) string {
 	var key []string
 	if c.matrix != nil {
 		grid, key = c.matrix.dots(columns, colour)
+	} else if c.raster != nil {
+		grid = rasterDots(c.raster, columns)
 	} else {
 		grid, key = c.layerDots(columns, colour)
 	}
@@ -112,6 +114,12 @@ func (c *Chart) layerDots(columns int, colour bool) (*dotGrid, []string) {
 			grid.mark(p, l.ink, large)
 			sample.mark(point{0, 0.6}, l.ink, large)
 		}
+		for step, cells := range l.crowds {
+			for _, p := range cells {
+				grid.mark(p, l.ink, 2*step >= len(l.crowds))
+				sample.mark(point{0, 0.6}, l.ink, true)
+			}
+		}
 		if l.name != "" {
 			legend = append(legend, sample.rowText(0, colour)+" "+shorten(l.name, columns-7))
 		}
@@ -143,8 +151,7 @@ func (m *matrix) dots(columns int, colour bool) (*dotGrid, []string) {
 		return grid, key
 	}
 
-	// A dot for each cell or block. An ordered dither turns size into density.
-	dither := [4][2]float64{{0, 4}, {6, 2}, {1, 5}, {7, 3}}
+	// A dot for each cell or block.
 	cells := blocks(m.cells, 4*squareRows, 2*columns)
 	if m.rows == m.columns {
 		side := min(len(cells), len(cells[0]))
@@ -153,7 +160,7 @@ func (m *matrix) dots(columns int, colour bool) (*dotGrid, []string) {
 	grid := newDotGrid((len(cells[0])+1)/2, (len(cells)+3)/4)
 	for y, row := range cells {
 		for x, v := range row {
-			if finite(v) && v != 0 && (m.sparse || 8*math.Abs(m.shade(v)) > dither[y%4][x%2]+0.5) {
+			if finite(v) && v != 0 && (m.sparse || isDotted(math.Abs(m.shade(v)), x, y)) {
 				grid.dot(x, y, signInk(v))
 			}
 		}
@@ -162,6 +169,11 @@ func (m *matrix) dots(columns int, colour bool) (*dotGrid, []string) {
 		key = []string{"⠂ not zero"}
 	}
 	return grid, key
+}
+
+// isDotted turns a level from 0 to 1 into a density of dots, by an ordered dither.
+func isDotted(level float64, x, y int) bool {
+	return 8*level > [4][2]float64{{0, 4}, {6, 2}, {1, 5}, {7, 3}}[y%4][x%2]+0.5
 }
 
 // cellGlyphs is a cell as width characters, of which the last two at most are

@@ -12,6 +12,7 @@ const (
 	resolution  = 600     // places told apart along an axis
 	maxVertices = 6000    // in the lines of one series
 	maxMarks    = 4000    // in one series
+	crowdCell   = 7       // pixels along the side of a cell that stands for many marks
 	batch       = 1 << 16 // points handled between checks for an interrupt
 )
 
@@ -22,7 +23,7 @@ func (c *Chart) trace(ctx context.Context, s Series) layer {
 	var points []point
 	for start := 0; start < len(s.Y) && ctx.Err() == nil; start += batch {
 		// A batch begins with the last point of the one before, so that its line goes on.
-		points = c.place(points[:0], s, max(start-1, 0), min(start+batch, len(s.Y)), 1)
+		points = c.place(points[:0], s, max(start-1, 0), min(start+batch, len(s.Y)))
 		if s.Style != Line {
 			marks.add(points)
 		}
@@ -37,30 +38,81 @@ func (c *Chart) trace(ctx context.Context, s Series) layer {
 		l.lines = append(l.lines, lines...)
 	}
 	if vertices(l.lines) > maxVertices {
-		stride := 1 + len(s.Y)/maxVertices
-		l.lines, _ = joinUp(c.place(nil, s, 0, len(s.Y), stride), s.sampled)
-		c.note("too dense to draw whole: one point in %d is joined", stride)
+		run := 1 + 4*len(s.Y)/maxVertices
+		var alone []point
+		l.lines, alone = joinUp(c.extremes(s, run), s.sampled)
+		if s.Style == Line {
+			marks = markSet{cells: resolution}
+			marks.add(alone)
+		}
+		c.note("too dense to draw whole: each %d points show their extremes", run)
 	}
 	for i, line := range l.lines {
 		l.lines[i] = simplify(line)
 	}
-	for len(marks.kept) > maxMarks {
-		all := marks.kept
-		marks = markSet{cells: marks.cells * 3 / 4}
-		marks.add(all)
-		l.crowded = true
-		c.note("crowded points share one mark")
+	if l.marks = marks.kept; len(l.marks) > maxMarks {
+		l.marks, l.crowds = nil, c.crowds(s)
+		c.note("crowded points share one mark, which is darker for more")
 	}
-	l.marks = marks.kept
 	return l
 }
 
-// place appends where the points start, start+stride, … before end lie.
-func (c *Chart) place(points []point, s Series, start, end, stride int) []point {
-	for i := start; i < end; i += stride {
+// place appends where the points from start up to end lie.
+func (c *Chart) place(points []point, s Series, start, end int) []point {
+	for i := start; i < end; i++ {
 		points = append(points, point{c.x.place(s.x(i, c.x.log)), c.y.place(s.Y[i])})
 	}
 	return points
+}
+
+// extremes keeps the outermost points of each run, in their order, so no spike is lost.
+// A run of nothing but gaps stays a gap.
+func (c *Chart) extremes(s Series, run int) []point {
+	var kept, points []point
+	for start := 0; start < len(s.Y); start += run {
+		points = slices.DeleteFunc(c.place(points[:0], s, start, min(start+run, len(s.Y))), point.isGap)
+		if len(points) == 0 {
+			kept = append(kept, point{math.NaN(), math.NaN()})
+			continue
+		}
+		var outermost [4]int
+		for i, p := range points {
+			left, right, low, high := points[outermost[0]], points[outermost[1]], points[outermost[2]], points[outermost[3]]
+			for side, beyond := range [4]bool{p.x < left.x, p.x > right.x, p.y < low.y, p.y > high.y} {
+				if beyond {
+					outermost[side] = i
+				}
+			}
+		}
+		slices.Sort(outermost[:])
+		for _, i := range slices.Compact(outermost[:]) {
+			kept = append(kept, points[i])
+		}
+	}
+	return kept
+}
+
+// crowds counts the points in each cell of a grid, and sorts the cells that have any into steps of darkness.
+func (c *Chart) crowds(s Series) [][]point {
+	const columns, rows, steps = plotWidth / crowdCell, plotHeight / crowdCell, 8
+	counts := make([]int, columns*rows)
+	var points []point
+	for start := 0; start < len(s.Y); start += batch {
+		points = c.place(points[:0], s, start, min(start+batch, len(s.Y)))
+		for _, p := range points {
+			if p.inside() {
+				counts[min(int(p.y*rows), rows-1)*columns+min(int(p.x*columns), columns-1)]++
+			}
+		}
+	}
+	crowds, most := make([][]point, steps), float64(slices.Max(counts))
+	for cell, n := range counts {
+		if n > 0 {
+			step := int(math.Round(math.Sqrt(float64(n-1)/most) * (steps - 1)))
+			crowds[step] = append(crowds[step], point{(float64(cell%columns) + 0.5) / columns, (float64(cell/columns) + 0.5) / rows})
+		}
+	}
+	return crowds
 }
 
 func (p point) isGap() bool { return math.IsNaN(p.x) || math.IsNaN(p.y) }
