@@ -16,30 +16,69 @@ const (
 	arrowSamples   = 13
 )
 
+// plotLabels are the named arguments of every plot. The host call takes them first.
+var plotLabels = []string{"title", "xlabel", "ylabel"}
+
 func plotBuiltins() []*builtin {
+	asGiven := func(_ *lowerer, args []value) []value { return args }
 	list := []*builtin{
-		{name: "heatmap", least: 1, check: checkHeatmap, lower: func(l *lowerer, args []value, _ *typ) value { return l.plot("heatmap", args) }},
-		{name: "contour", least: 3, check: checkContour, lower: (*lowerer).contour},
+		plotBuiltin("heatmap", 1, checkHeatmap, asGiven),
+		plotBuiltin("image", 1, checkImage, asGiven),
+		plotBuiltin("contour", 3, checkContour, (*lowerer).contour),
+		plotBuiltin("hist", 1, checkHistogram, asGiven),
 	}
+	list[len(list)-1].namesArrays = true
 	for _, name := range []string{"plot", "semilogy", "loglog", "scatter"} {
-		list = append(list, &builtin{
-			name: name, least: 1, check: checkCurves, namesArrays: true,
-			lower: func(l *lowerer, args []value, _ *typ) value { return l.curves(name, args) },
-		})
-	}
-	for _, b := range list {
-		b.most, b.takesText, b.callOnly = anyNumber, true, true
+		b := plotBuiltin(name, 1, checkCurves, func(l *lowerer, args []value) []value { return l.curves(name, args) })
+		b.namesArrays, list = true, append(list, b)
 	}
 	return list
 }
 
-func checkHeatmap(c *checker, u *use) *typ {
-	c.need(u, 0, arrayOf(arrayOf(c.fresh(numbers))))
-	c.needTexts(u, 1)
-	return tupleOf()
+// plotBuiltin makes a plot whose arguments sample turns into data.
+func plotBuiltin(name string, least int, check func(*checker, *use), sample func(*lowerer, []value) []value) *builtin {
+	lower := func(l *lowerer, args []value, options map[string]value, t *typ) value {
+		data := mapped(plotLabels, func(label string) value { return textOption(options, label) })
+		for _, v := range sample(l, args) {
+			if v.t.form == arrayForm && v.t.name == "" { // namedSeries has converted the others
+				v = l.converted(v, ir.F64)
+			}
+			data = append(data, v)
+		}
+		return l.host(name, ir.Output, data, t)
+	}
+	return &builtin{
+		name: name, least: least, most: anyNumber, takesText: true, callOnly: true, options: plotLabels, lowerWith: lower,
+		lower: func(l *lowerer, args []value, t *typ) value { return lower(l, args, nil, t) },
+		check: func(c *checker, u *use) *typ {
+			check(c, u)
+			for _, label := range plotLabels {
+				c.needStringOption(u, label, `"time"`)
+			}
+			return tupleOf()
+		},
+	}
 }
 
-func checkCurves(c *checker, u *use) *typ {
+func checkImage(c *checker, u *use) {
+	c.needNumberArray(u, 0, 2, 3, "rows of grey levels, or rows of [red, green, blue]")
+	c.needStrings(u, 1)
+}
+
+func checkHistogram(c *checker, u *use) {
+	for i, t := range u.args {
+		if i == 0 || !isText(t) {
+			c.needNumberArray(u, i, 1, 2, "an array of numbers")
+		}
+	}
+}
+
+func checkHeatmap(c *checker, u *use) {
+	c.need(u, 0, arrayOf(arrayOf(c.fresh(numbers))))
+	c.needStrings(u, 1)
+}
+
+func checkCurves(c *checker, u *use) {
 	for i, t := range u.args {
 		c.constrain(guessLast, func() []*typ {
 			switch {
@@ -62,7 +101,7 @@ func checkCurves(c *checker, u *use) *typ {
 				functions++
 			case t.rank() == 1 && t.core().isNumber():
 				vectors++
-			case !t.is(textForm) && (t.rank() != 2 || !t.core().isNumber()):
+			case !isText(t) && (t.rank() != 2 || !t.core().isNumber()):
 				fail(u.at(i), usage, "%s cannot draw %s", u.name, describe(t))
 			}
 		}
@@ -73,10 +112,9 @@ func checkCurves(c *checker, u *use) *typ {
 			fail(u.span, usage, "%s needs the two ends of an interval to draw a function over", u.name)
 		}
 	})
-	return tupleOf()
 }
 
-func checkContour(c *checker, u *use) *typ {
+func checkContour(c *checker, u *use) {
 	f := u.args[0]
 	c.constrain(guessLast, func() []*typ {
 		switch {
@@ -93,20 +131,10 @@ func checkContour(c *checker, u *use) *typ {
 		c.need(u, i, tupleOf(c.fresh(numbers), c.fresh(numbers)))
 	}
 	for i := 3; i < len(u.args); i++ {
-		if !u.args[i].is(textForm) {
+		if !isText(u.args[i]) {
 			c.need(u, i, arrayOf(arrayOf(c.fresh(numbers))))
 		}
 	}
-	return tupleOf()
-}
-
-func (l *lowerer) plot(name string, args []value) value {
-	return l.host(name, ir.Output, mapped(args, func(v value) value {
-		if v.t.form == arrayForm && v.t.name == "" { // namedSeries has converted the others
-			return l.converted(v, ir.F64)
-		}
-		return v
-	}), tupleOf())
 }
 
 // namedSeries lowers an argument of a plot. An array that is written as a plain name keeps that name in its type.
@@ -127,7 +155,7 @@ func (l *lowerer) spaced(from, to value, n int) value {
 	return l.libraryCall("linspace", ir.F64, from, to, leaf(ir.Index(n)))
 }
 
-func (l *lowerer) curves(name string, args []value) value {
+func (l *lowerer) curves(name string, args []value) []value {
 	isEnd := func(v value) bool { return v.t.form == scalarForm }
 	ends := slices.DeleteFunc(slices.Clone(args), func(v value) bool { return !isEnd(v) })
 	series := slices.DeleteFunc(slices.Clone(args), isEnd)
@@ -144,7 +172,7 @@ func (l *lowerer) curves(name string, args []value) value {
 		})
 		series[i] = sampled(f, []string{"x", "y"}, xs, ys)
 	}
-	return l.plot(name, series)
+	return series
 }
 
 // abscissae spans the interval or, without one, the first array of data.
@@ -163,7 +191,7 @@ func (l *lowerer) abscissae(name string, ends, args []value) value {
 	return l.spaced(ends[0], ends[1], curveSamples)
 }
 
-func (l *lowerer) contour(args []value, _ *typ) value {
+func (l *lowerer) contour(args []value) []value {
 	f, f64 := args[0], scalar(ir.F64)
 	// Both coordinates get an arrow, whatever is marked no_diff.
 	sig := funcType(f.t.sig.result, f.t.sig.types()...).sig
@@ -193,5 +221,5 @@ func (l *lowerer) contour(args []value, _ *typ) value {
 		_, slope := l.reverse(ir.OpGrad, at(x, y), nil, false, true)
 		return l.flatten(tuple(x, y, slope), ir.F64)
 	})
-	return l.plot("contour", append([]value{sampled(f, []string{"x", "y", "z", "arrows"}, xs, ys, z, arrows)}, args[3:]...))
+	return append([]value{sampled(f, []string{"x", "y", "z", "arrows"}, xs, ys, z, arrows)}, args[3:]...)
 }

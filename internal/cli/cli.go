@@ -62,9 +62,13 @@ func Main(notebooks fs.FS) int {
 }
 
 // An app holds the settings that the flags gave.
-type app struct{ settings []*settingFlag }
+type app struct {
+	settings []*settingFlag
+	args []string // for the program
+}
 
 func (a *app) newSession(options session.Options) *session.Session {
+	options.Args = a.args
 	s := session.New(options)
 	for _, setting := range a.settings {
 		_ = s.Set(setting.Name, setting.value) // checked when the flag was read
@@ -129,12 +133,18 @@ func (a *app) withCode(command *cobra.Command, otherwise func(*cobra.Command) er
 	code := command.Flags().StringArrayP("eval", "e", nil, "run `CODE`; several are the lines of one input")
 	command.Args = cobra.ArbitraryArgs
 	command.RunE = func(command *cobra.Command, args []string) error {
+		if dash := command.ArgsLenAtDash(); dash >= 0 {
+			if dash == 0 && *code == nil { // -- can also come before a file whose name starts with a dash
+				dash = min(1, len(args))
+			}
+			args, a.args = args[:dash], args[dash:]
+		}
 		if err := checkNotMisspelt(command, args); err != nil {
 			return err
 		}
 		switch {
 		case len(args) > 1:
-			return fmt.Errorf("adrepl runs one file, but was given %d: %s", len(args), strings.Join(args, ", "))
+			return fmt.Errorf("adrepl runs one file, but was given %d: %s; a program's own arguments follow --", len(args), strings.Join(args, ", "))
 		case len(args) == 1 && *code != nil:
 			return errors.New("give a file or -e CODE, not both")
 		case len(args) == 1:
@@ -175,7 +185,7 @@ func (a *app) prompt(command *cobra.Command) error {
 
 func (a *app) runCommand() *cobra.Command {
 	return a.withSettings(a.withCode(&cobra.Command{
-		Use:   "run FILE",
+		Use:   "run FILE [-- ARG…]",
 		Short: "Run a source file, a notebook, or - for standard input",
 	}, func(*cobra.Command) error { return errors.New("run needs a file, or - for standard input") }))
 }

@@ -55,6 +55,19 @@ var builtins = map[string]func(call) ([]ir.Data, error){
 	"eigh":         call.factorise,
 	"qr":           call.factorise,
 	"svd":          call.factorise,
+	"plot":         call.plot,
+	"semilogy":     call.plot,
+	"loglog":       call.plot,
+	"scatter":      call.plot,
+	"hist":         call.plot,
+	"heatmap":      call.plot,
+	"contour":      call.plot,
+	"image":        call.plot,
+	"args":         call.arguments,
+	"read_text":    call.readText,
+	"write_text":   call.writeText,
+	"read_image":   call.readImage,
+	"write_csv":    call.writeTable,
 	"read_csv":     call.readTable,
 }
 
@@ -62,7 +75,7 @@ var builtins = map[string]func(call) ([]ir.Data, error){
 func (w *World) Perform(in *ir.Instr, leaves []ir.Data) ([]ir.Data, error) {
 	perform, ok := builtins[in.Host.Name]
 	if !ok {
-		perform = call.plot
+		return nil, &ir.Error{Span: in.Span, Message: "there is no built-in " + in.Host.Name}
 	}
 	results, err := perform(call{w, in, leaves, format.Split(in.Host.Args, leaves)})
 	if fault, ok := errors.AsType[*ir.Error](err); ok {

@@ -4,49 +4,82 @@ import (
 	"fmt"
 	"slices"
 	"strings"
-
-	"golang.org/x/text/cases"
-	"golang.org/x/text/unicode/norm"
 )
 
 // locate finds the table in text, and the indices of the columns to read.
-func locate(text string, names []string) (*table, []int, error) {
-	t := &table{}
+func locate(delimiter rune, text string, request Request) (*table, []int, *Error) {
+	t, names := &table{delimiter: delimiter}, request.names()
 	first, rest, _ := strings.Cut(text, "\n")
-	stated, isStated := strings.CutPrefix(strings.ToLower(strings.Trim(first, `"`)), "sep=") // Excel's hint
-	if isStated = isStated && len(stated) == 1; isStated {
+	if stated, ok := strings.CutPrefix(strings.ToLower(strings.Trim(first, `"`)), "sep="); ok && len(stated) == 1 { // Excel's hint
 		t.delimiter, text = rune(stated[0]), "\n"+rest
-	} else {
-		t.delimiter = findDelimiter(text)
-	}
-	if !isStated && (t.delimiter == ',' || t.delimiter == ' ') {
-		if err := t.considerOneColumn(text, names); err != nil {
-			return nil, nil, err
+	} else if delimiter == ',' || delimiter == ' ' {
+		if fault := t.considerOneColumn(text, request); fault != nil {
+			return nil, nil, fault
 		}
 	}
 	records := split(text, t.delimiter)
-	if len(records) == 0 {
+	if len(records) == 0 && request.Skip > 0 {
+		return nil, nil, &Error{Message: fmt.Sprintf("nothing is left after the first %d lines", request.Skip)}
+	} else if len(records) == 0 {
 		return nil, nil, &Error{Message: "the file is empty"}
 	}
-	if len(names) > 0 {
-		chosen, err := t.findNamed(records, names)
-		return t, chosen, err
+	if len(names) == 0 {
+		t.findUnnamed(records)
+	} else if fault := t.findNamed(records, names); fault != nil {
+		return nil, nil, fault
 	}
-	t.findUnnamed(records)
+	chosen, fault := t.choose(request.Columns)
+	return t, chosen, fault
+}
+
+func (t *table) choose(columns []Column) ([]int, *Error) {
+	if len(columns) == 0 {
+		return t.chooseAll()
+	}
+	var chosen []int
+	for _, column := range columns {
+		if column.ByPosition {
+			if len(t.rows) > 0 && (column.Position < 0 || column.Position >= t.width) {
+				return nil, &Error{
+					Message: fmt.Sprintf("there is no column at position %d", column.Position),
+					Help:    fmt.Sprintf("the positions in this table are 0 to %d", t.width-1),
+				}
+			}
+			chosen = append(chosen, column.Position)
+			continue
+		}
+		switch matches := t.header.columnsNamed(column.Name); len(matches) {
+		case 0:
+			return nil, t.noSuchColumn(column.Name)
+		case 1:
+			chosen = append(chosen, matches[0])
+		default:
+			return nil, t.faultAt(t.header, matches[1], fmt.Sprintf("column %d is called %s too", matches[0]+1, quote(column.Name)),
+				fmt.Sprintf("take it by position: %d or %d", matches[0], matches[1]))
+		}
+	}
+	return chosen, nil
+}
+
+func (t *table) chooseAll() ([]int, *Error) {
 	chosen := t.columnsInUse()
 	if len(chosen) == 1 && strings.Contains(t.header.cell(chosen[0]), ",") {
 		for _, row := range t.rows {
 			if cell := row.cell(chosen[0]); strings.Contains(cell, ",") {
-				return nil, nil, t.oneOrTwo(row, chosen[0], cell)
+				return nil, t.oneOrTwo(row, chosen[0], cell)
 			}
 		}
 	}
-	return t, chosen, nil
+	return chosen, nil
 }
 
 // considerOneColumn looks at rows like 1,5 that could each be a single number.
 // A heading of one cell that the caller names decides for that.
-func (t *table) considerOneColumn(text string, names []string) error {
+func (t *table) considerOneColumn(text string, request Request) *Error {
+	if slices.ContainsFunc(request.Columns, func(c Column) bool { return c.Position > 0 }) {
+		return nil
+	}
+	names := request.names()
 	whole := withoutComments(split(text, noDelimiter))
 	start := slices.IndexFunc(whole, record.hasNumber)
 	if start < 0 || slices.ContainsFunc(whole[start:], func(r record) bool { return !r.hasNumber() }) {
@@ -73,7 +106,7 @@ func (t *table) considerOneColumn(text string, names []string) error {
 	return t.oneOrTwo(rows[doubtful], 0, rows[doubtful].cells[0])
 }
 
-func (t *table) oneOrTwo(row record, column int, text string) error {
+func (t *table) oneOrTwo(row record, column int, text string) *Error {
 	return t.faultAt(row, column, quote(text)+" is ambiguous: it could be one number or several",
 		"give each column a heading, and "+nameTheColumns)
 }
@@ -82,93 +115,15 @@ func withoutComments(records []record) []record {
 	return slices.DeleteFunc(records, func(r record) bool { return r.comment })
 }
 
-// fold removes the differences of case, spacing and accents' encoding from a name.
-func fold(name string) string {
-	words := strings.FieldsFunc(strings.TrimPrefix(name, "#"), isBlank)
-	return norm.NFC.String(cases.Fold().String(strings.Join(words, " ")))
-}
-
-// headerRows is how far down a header is sought.
-const headerRows = 1000
-
-// findNamed takes for the header the first record that has all the names.
-func (t *table) findNamed(records []record, names []string) ([]int, error) {
-	best, bestFound := -1, 0
-	for i, r := range records[:min(len(records), headerRows)] {
-		found := 0
-		for _, name := range names {
-			if len(r.columnsNamed(name)) > 0 {
-				found++
-			}
-		}
-		// A title may be the very name of a column.
-		if found > bestFound || found > 0 && found == bestFound && records[best].extent() == 1 && r.extent() > 1 && !r.hasNumber() {
-			best, bestFound = i, found
-		}
-	}
-	if best < 0 {
-		t.findUnnamed(records)
-	} else {
-		t.header, t.rows, t.width = records[best], withoutComments(records[best+1:]), records[best].extent()
-	}
-	var chosen []int
-	for _, name := range names {
-		switch matches := t.header.columnsNamed(name); len(matches) {
-		case 0:
-			return nil, t.noSuchColumn(name)
-		case 1:
-			chosen = append(chosen, matches[0])
-		default:
-			return nil, t.faultAt(t.header, matches[1], fmt.Sprintf("column %d is called %s too", matches[0]+1, quote(name)), "rename one of them")
-		}
-	}
-	return chosen, nil
-}
-
-// columnsNamed prefers exact matches, so that T and t can be told apart.
-func (r record) columnsNamed(name string) []int {
-	var exact, loose []int
-	folded := fold(name)
-	for i, cell := range r.cells {
-		switch {
-		case cell == "":
-		case cell == name:
-			exact = append(exact, i)
-		case fold(cell) == folded:
-			loose = append(loose, i)
-		}
-	}
-	if exact != nil {
-		return exact
-	}
-	return loose
-}
-
-func (t *table) noSuchColumn(name string) error {
-	const most = 12
-	headings := t.header.filled()
-	if len(headings) == 0 {
-		return &Error{fmt.Sprintf("there is no column %s, as the table has no header", quote(name)), "read all the columns, with read_csv(path)"}
-	}
-	var listed []string
-	for _, heading := range headings[:min(most, len(headings))] {
-		listed = append(listed, quote(heading))
-	}
-	if len(headings) > most {
-		listed = append(listed, "…")
-	}
-	return &Error{fmt.Sprintf("row %d has no column %s", t.header.number, quote(name)), "its columns are " + strings.Join(listed, ", ")}
-}
-
 // findUnnamed passes over titles and a header. Whatever could be a damaged row
 // of data is kept, to be refused later.
 func (t *table) findUnnamed(records []record) {
 	records = withoutComments(records)
-	width := usualWidth(records)
-	header, newBlock := -1, false
+	usual := layoutOf(records[:min(len(records), headerRows)])
+	width, header, newBlock := usual.width, -1, false
 	for i, r := range records {
 		cells := r.filled()
-		if len(cells) >= min(width, 2) && isNumber(cells[0]) {
+		if len(cells) >= min(width, 2) && isNumber(cells[0]) || usual.fits(r) {
 			break
 		}
 		newBlock = newBlock || r.afterBlank
@@ -178,6 +133,9 @@ func (t *table) findUnnamed(records []record) {
 	}
 	if header >= 0 {
 		t.header, t.rows, t.width = records[header], records[header+1:], records[header].extent()
+		if t.delimiter == ' ' && len(t.rows) > 0 && t.rows[0].extent() != t.width && t.width > 1 {
+			t.header, t.width = record{}, t.rows[0].extent() // words above the columns, but not one for each
+		}
 		return
 	}
 	for width > 1 && len(records) > 0 && len(records[0].filled()) == 1 && isHeading(records[0].filled()) {
@@ -188,18 +146,53 @@ func (t *table) findUnnamed(records []record) {
 	}
 }
 
-// usualWidth is the commonest number of filled cells in the records with numbers.
-func usualWidth(records []record) int {
-	counts, usual := map[int]int{}, 1
-	for _, r := range records[:min(len(records), headerRows)] {
-		if r.hasNumber() {
-			width := len(r.filled())
-			if counts[width]++; counts[width] > counts[usual] || counts[width] == counts[usual] && width > usual {
-				usual = width
+// A layout is what most rows of data have in common.
+type layout struct {
+	width   int   // the number of filled cells
+	numeric []int // the columns that hold numbers
+}
+
+func layoutOf(records []record) layout {
+	usual, widths := layout{width: 1}, map[int]int{}
+	var numbers, texts []int // by column
+	for _, r := range records {
+		if !r.hasNumber() {
+			continue
+		}
+		width := len(r.filled())
+		if widths[width]++; widths[width] > widths[usual.width] || widths[width] == widths[usual.width] && width > usual.width {
+			usual.width = width
+		}
+		for column, cell := range r.cells {
+			if column == len(numbers) {
+				numbers, texts = append(numbers, 0), append(texts, 0)
+			}
+			if isNumber(cell) {
+				numbers[column]++
+			} else if !isMissing(cell) {
+				texts[column]++
 			}
 		}
 	}
+	for column := range numbers {
+		if numbers[column] >= max(texts[column], 1) {
+			usual.numeric = append(usual.numeric, column)
+		}
+	}
 	return usual
+}
+
+// fits reports whether r is a row of data: it has a number, or says that it lacks one, wherever the others do.
+func (l layout) fits(r record) bool {
+	says := false
+	for _, column := range l.numeric {
+		cell := r.cell(column)
+		if !isNumber(cell) && !isMissing(cell) {
+			return false
+		}
+		says = says || cell != ""
+	}
+	return says
 }
 
 // isHeading reports whether cells are words, and not numbers, however badly written.

@@ -2,7 +2,6 @@ package table
 
 import (
 	"fmt"
-	"math"
 	"slices"
 	"strconv"
 	"strings"
@@ -12,7 +11,7 @@ func isDigit(r rune) bool { return '0' <= r && r <= '9' }
 
 func isMissing(cell string) bool {
 	return slices.Contains([]string{
-		"", "-", "--", "–", "—", "?", ".", "na", "n/a", "nan", "null", "none", "nil", "missing", "inf", "-inf", "infinity",
+		"", "-", "--", "–", "—", "?", ".", "na", "n/a", "nan", "null", "none", "nil", "missing", "***", "****",
 		"#n/a", "#div/0!", "#value!", "#num!", "#ref!", "#name?", "#null!",
 	}, strings.ToLower(cell))
 }
@@ -37,6 +36,9 @@ type numeral struct {
 // parse reads a cell as a number with the given decimal mark.
 func parse(cell string, mark rune) (n numeral, ok bool) {
 	cell = strings.ReplaceAll(cell, "−", "-")
+	if bare := withoutSign(cell); strings.EqualFold(bare, "inf") || strings.EqualFold(bare, "infinity") {
+		return numeral{text: cell}, true
+	}
 	digits, exponent := cell, ""
 	if i := strings.IndexAny(cell, "eE"); i >= 0 {
 		if digits, exponent = cell[:i], cell[i:]; !allDigits(withoutSign(exponent[1:])) {
@@ -119,33 +121,37 @@ func (t *table) notations() []notation {
 	return notations
 }
 
+const fillItIn = `fill it in, or say what to do with such cells: missing = "skip" or missing = "nan"`
+
+func refusal(message, help string) *Error { return &Error{Message: message, Help: help} }
+
 func (n notation) read(cell string) (float64, *Error) {
 	withPoint, pointOK := parse(cell, '.')
 	withComma, commaOK := parse(cell, ',')
 	chosen := withPoint
 	switch {
 	case cell == "":
-		return 0, &Error{"the value is missing", "fill it in, or remove the row"}
+		return 0, refusal("the value is missing", fillItIn)
 	case !pointOK && !commaOK && isMissing(cell):
-		return 0, &Error{quote(cell) + " is not a number", "fill it in, or remove the row"}
+		return 0, refusal(quote(cell)+" is not a number", fillItIn)
 	case !pointOK && !commaOK:
-		return 0, &Error{Message: quote(cell) + " is not a number"}
+		return 0, refusal(quote(cell)+" is not a number", "correct it, or leave out its column")
 	case !pointOK && n.column.point != "":
-		return 0, &Error{fmt.Sprintf("%s has a decimal comma, but %s in the same column has a point", quote(cell), quote(n.column.point)),
-			"use one decimal mark throughout"}
+		return 0, refusal(fmt.Sprintf("%s has a decimal comma, but %s in the same column has a point", quote(cell), quote(n.column.point)),
+			"use one decimal mark throughout")
 	case !pointOK:
 		chosen = withComma
 	case commaOK && withPoint.grouped != withComma.grouped:
 		var sure bool
 		if chosen, sure = n.choose(withPoint, withComma); !sure {
-			return 0, &Error{fmt.Sprintf("%s is ambiguous: it could be %s or %s", quote(cell),
+			return 0, refusal(fmt.Sprintf("%s is ambiguous: it could be %s or %s", quote(cell),
 				strings.TrimSuffix(withPoint.text, "."), strings.TrimSuffix(withComma.text, ".")),
-				"save the table without thousands separators, or with another number of decimals"}
+				"save the table without thousands separators, or with another number of decimals")
 		}
 	}
-	value, _ := strconv.ParseFloat(chosen.text, 64)
-	if math.IsInf(value, 0) {
-		return 0, &Error{quote(cell) + " is too large for an f64", "correct it, or remove the row"}
+	value, err := strconv.ParseFloat(chosen.text, 64)
+	if err != nil {
+		return 0, refusal(quote(cell)+" is too large for an f64", "correct it, or remove the row")
 	}
 	return value, nil
 }

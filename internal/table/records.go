@@ -52,6 +52,9 @@ func split(text string, delimiter rune) []record {
 		for more := true; more; {
 			var cell string
 			cell, text, more = cutCell(text, delimiter)
+			if isEmpty(cell) {
+				cell = ""
+			}
 			r.cells = append(r.cells, strings.TrimFunc(cell, isBlank))
 		}
 		if afterBlank = r.extent() == 0; !afterBlank {
@@ -59,6 +62,11 @@ func split(text string, delimiter rune) []record {
 		}
 	}
 	return records
+}
+
+// isEmpty reports whether text has nothing but separators, as a file does that was saved with two kinds.
+func isEmpty(text string) bool {
+	return !strings.ContainsFunc(text, func(r rune) bool { return !isBlank(r) && r != ',' && r != ';' && r != '|' })
 }
 
 func isBlank(r rune) bool { return unicode.IsSpace(r) || r > 0x7f && unicode.Is(unicode.Cf, r) }
@@ -126,7 +134,7 @@ func findDelimiter(text string) rune {
 			}
 		}
 		// Spaces part columns only if nothing else does, as text has them too.
-		fits := numeric > 0 && 2*parted >= numeric && (delimiter != ' ' || spacesPart(records, best))
+		fits := numeric > 0 && 2*parted >= numeric && (delimiter != ' ' || spacesPart(withoutComments(records), bestDigits > 0))
 		if numeric == 0 && delimiter != ' ' {
 			fits = len(records) > 0 && len(records[len(records)-1].cells) > 1
 		}
@@ -139,7 +147,7 @@ func findDelimiter(text string) rune {
 
 // spacesPart reports whether most of the records with numbers are nothing else,
 // or no other delimiter fits and they are as wide as the first record.
-func spacesPart(records []record, other rune) bool {
+func spacesPart(records []record, otherFits bool) bool {
 	numeric, plain, aligned := 0, 0, 0
 	for _, r := range records {
 		if !r.hasNumber() {
@@ -153,7 +161,7 @@ func spacesPart(records []record, other rune) bool {
 			aligned++
 		}
 	}
-	return 2*plain >= numeric || other == noDelimiter && aligned == numeric
+	return 2*plain >= numeric || !otherFits && aligned == numeric
 }
 
 func countDigits(text string) int {

@@ -4,6 +4,7 @@ package table
 
 import (
 	"fmt"
+	"math"
 	"slices"
 	"strconv"
 	"strings"
@@ -16,11 +17,47 @@ import (
 type Error struct {
 	Message string
 	Help    string // the mend, where there is one
+
+	needsPositions bool // the names cannot be matched with columns
 }
 
 func (e *Error) Error() string { return e.Message }
 
 const nameTheColumns = `name the columns you want, as in read_csv(path, "x", "y")`
+
+// A Request says what to read. The zero value asks for every column.
+type Request struct {
+	Columns []Column
+	Skip    int // lines at the start
+	Missing Missing
+}
+
+// A Column is known by its name or, if ByPosition, by how many stand before it.
+type Column struct {
+	Name       string
+	Position   int
+	ByPosition bool
+}
+
+// Missing says what becomes of an empty cell, or one such as NA.
+type Missing string
+
+// The ways to treat a missing value.
+const (
+	Refuse  Missing = ""
+	SkipRow Missing = "skip"
+	AsNaN   Missing = "nan"
+)
+
+func (r Request) names() []string {
+	var names []string
+	for _, column := range r.Columns {
+		if !column.ByPosition {
+			names = append(names, column.Name)
+		}
+	}
+	return names
+}
 
 type table struct {
 	delimiter rune
@@ -29,34 +66,64 @@ type table struct {
 	width     int
 }
 
-// Read gives the rows of the table in data: the named columns in that order, or
-// all of them if none is named. An error is an *Error, whose message is meant to
-// follow the file's name.
-func Read(data []byte, columns []string) ([][]float64, error) {
+// Read gives the rows of the table in data. An error is an *Error, whose message
+// is meant to follow the file's name.
+func Read(data []byte, request Request) ([][]float64, error) {
 	text := charset.Decode(data)
 	if isBinary(data, text) {
-		return nil, &Error{"this is not a text file", "save the table as CSV, and not compressed"}
+		return nil, &Error{Message: "this is not a text file", Help: "save the table as CSV, and not compressed"}
 	}
-	t, chosen, err := locate(strings.TrimSuffix(text, "\x1a"), columns)
-	if err != nil {
-		return nil, err
+	text = strings.TrimSuffix(text, "\x1a")
+	rows, fault := read(text, request)
+	if fault != nil {
+		return nil, withMend(fault, text, request)
 	}
-	if err := t.checkShape(); err != nil {
-		return nil, err
+	return rows, nil
+}
+
+func read(text string, request Request) ([][]float64, *Error) {
+	text = withoutFirstLines(text, request.Skip)
+	usual := findDelimiter(text)
+	rows, fault := readWith(usual, text, request)
+	// Pages of prose above a short table outvote it.
+	if last := findDelimiter(lastLines(text)); fault != nil && last != usual && len(request.names()) > 0 {
+		if rows, again := readWith(last, text, request); again == nil {
+			return rows, nil
+		}
+	}
+	return rows, fault
+}
+
+// withoutFirstLines leaves the lines empty, so that the rest keep their numbers.
+func withoutFirstLines(text string, n int) string {
+	n = min(n, strings.Count(text, "\n")+1)
+	for range n {
+		_, text, _ = strings.Cut(text, "\n")
+	}
+	return strings.Repeat("\n", n) + text
+}
+
+func readWith(delimiter rune, text string, request Request) ([][]float64, *Error) {
+	t, chosen, fault := locate(delimiter, text, request)
+	if fault == nil {
+		fault = t.checkShape()
+	}
+	if fault != nil {
+		return nil, fault
 	}
 	notations := t.notations()
-	rows := make([][]float64, len(t.rows))
-	for i, row := range t.rows {
-		rows[i] = make([]float64, len(chosen))
+	rows := make([][]float64, 0, len(t.rows))
+	for _, row := range t.rows {
+		values, complete := make([]float64, len(chosen)), true
 		for j, column := range chosen {
-			value, fault := notations[column].read(row.cell(column))
-			if fault != nil {
-				if fault.Help == "" && len(columns) == 0 {
-					fault.Help = "correct it; or, to leave out a column or a title, " + nameTheColumns
-				}
+			if request.Missing != Refuse && isMissing(row.cell(column)) {
+				values[j], complete = math.NaN(), false
+			} else if values[j], fault = notations[column].read(row.cell(column)); fault != nil {
 				return nil, t.faultAt(row, column, fault.Message, fault.Help)
 			}
-			rows[i][j] = value
+		}
+		if complete || request.Missing == AsNaN {
+			rows = append(rows, values)
 		}
 	}
 	return rows, nil
@@ -68,7 +135,7 @@ func isBinary(data []byte, text string) bool {
 }
 
 // checkShape refuses rows whose cells may have slipped into other columns, and totals.
-func (t *table) checkShape() error {
+func (t *table) checkShape() *Error {
 	if len(t.rows) == 0 {
 		return &Error{Message: "the table has no rows of numbers"}
 	}
@@ -108,7 +175,7 @@ func (t *table) faultAt(row record, column int, message, help string) *Error {
 	if heading := t.header.cell(column); heading != "" {
 		name += " (" + quote(heading) + ")"
 	}
-	return &Error{fmt.Sprintf("row %d, column %s: %s", row.number, name, message), help}
+	return &Error{Message: fmt.Sprintf("row %d, column %s: %s", row.number, name, message), Help: help}
 }
 
 func quote(text string) string {
