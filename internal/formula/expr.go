@@ -7,6 +7,8 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+
+	"github.com/adrepl/adrepl/ir"
 )
 
 type kind uint8
@@ -49,6 +51,7 @@ type algebra struct {
 	known      map[string]*expr
 	simplified map[*expr]*expr
 	zero, one  *expr
+	globals    map[*ir.Global]string
 	// swollen says that a formula outgrew maxOperands. Nothing made since is right.
 	swollen bool
 }
@@ -108,13 +111,15 @@ func (a *algebra) number(r *big.Rat) *expr {
 func (a *algebra) float(x float64, bits int) *expr {
 	switch {
 	case math.IsNaN(x):
-		return a.symbol("NAN")
+		return a.constant("NAN")
 	case math.IsInf(x, 1):
-		return a.symbol("INF")
+		return a.constant("INF")
 	case math.IsInf(x, -1):
-		return a.neg(a.symbol("INF"))
+		return a.neg(a.constant("INF"))
 	case x == math.Pi || bits == 32 && x == float64(float32(math.Pi)):
-		return a.symbol("PI")
+		return a.constant("PI")
+	case x == math.E || bits == 32 && x == float64(float32(math.E)):
+		return a.constant("E")
 	}
 	r, _ := new(big.Rat).SetString(strconv.FormatFloat(x, 'e', -1, bits))
 	return a.intern(&expr{kind: number, value: r})

@@ -58,6 +58,9 @@ type Formulas struct {
 	equations []equation
 	shared    []*expr // long parts that stand once, under a name
 	names     map[*expr]string
+	symbols   []string
+	// Renamed has a sentence for each global that a parameter hides.
+	Renamed []string
 	// Omitted counts the derivatives that are not listed.
 	Omitted int
 	// HasArrays says that the derivatives by elements that are not listed are zero.
@@ -67,6 +70,7 @@ type Formulas struct {
 // Derive finds the formulas. It fails with a *Refusal or the context's error.
 func Derive(ctx context.Context, p *Problem) (*Formulas, error) {
 	d := &deriver{algebra: newAlgebra(), ctx: ctx, Problem: p, Formulas: &Formulas{}}
+	d.globals, d.Renamed = nameGlobals(p)
 	for i, param := range p.Primal.Params() {
 		d.args = append(d.args, d.unknown(p.Params[i], param.Type))
 		d.HasArrays = d.HasArrays || p.Wrt[i] && param.Type.IsArray()
@@ -102,7 +106,12 @@ func Derive(ctx context.Context, p *Problem) (*Formulas, error) {
 	}
 	// The function itself is only context, so it gives way.
 	d.equations = append(slices.DeleteFunc(d.equations, isLong), partials...)
-	if d.swollen || !d.shareParts(p.Params) {
+	for _, e := range d.known {
+		if e.kind == symbol {
+			d.symbols = append(d.symbols, e.name)
+		}
+	}
+	if d.swollen || !d.shareParts(slices.Concat(p.Params, p.Results, d.symbols)) {
 		return nil, errSwell
 	}
 	return d.Formulas, nil

@@ -7,12 +7,12 @@ import (
 
 // LaTeX is the formulas as displayed mathematics, for amsmath or MathJax, with a line for each note.
 func (f *Formulas) LaTeX(notes ...string) string {
-	w := &writer{latex: true, names: f.names}
+	w := f.writer(true)
 	var lines []string
 	for _, e := range f.equations {
-		left := latexName(e.of)
+		left := w.name(e.of)
 		if e.by != "" {
-			left = `\frac{\partial ` + left + `}{\partial ` + latexName(e.by) + `}`
+			left = `\frac{\partial ` + left + `}{\partial ` + w.name(e.by) + `}`
 		}
 		right := w.expr(e.pieces[0].value)
 		if len(e.pieces) > 1 {
@@ -27,10 +27,10 @@ func (f *Formulas) LaTeX(notes ...string) string {
 	lead := `\text{where}\quad `
 	for _, e := range f.shared {
 		text, _ := w.written(e)
-		lines, lead = append(lines, lead+latexName(f.names[e])+" &= "+text), ""
+		lines, lead = append(lines, lead+w.name(f.names[e])+" &= "+text), ""
 	}
 	for _, note := range notes {
-		lines = append(lines, `&\text{`+note+`}`)
+		lines = append(lines, `&\text{`+strings.ReplaceAll(note, "_", `}\_\text{`)+`}`)
 	}
 	return "$$\n\\begin{aligned}\n" + strings.Join(lines, " \\\\[1ex]\n") + "\n\\end{aligned}\n$$"
 }
@@ -69,9 +69,13 @@ func (w *writer) latexCall(e *expr, args []string) (text string, binds int) {
 // latexName sets x1, x₁ and x[1] with a subscript, and a word as one word.
 func latexName(name string) string {
 	switch name {
-	case "PI":
+	case constantPrefix + "PI":
 		return `\pi `
-	case "INF":
+	case constantPrefix + "E":
+		return `\mathrm{e}`
+	case constantPrefix + "NAN":
+		return `\mathrm{NaN}`
+	case constantPrefix + "INF":
 		return `\infty `
 	}
 	name = strings.Map(func(r rune) rune {

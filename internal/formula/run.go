@@ -180,7 +180,7 @@ func (r *run) instr(in *ir.Instr, args []value, values map[*ir.Value]value) []va
 	case ir.OpCall:
 		return r.invoke(in.Callee, args)
 	case ir.OpGlobal:
-		return []value{r.unknown(in.Global.Name, in.Global.Type)}
+		return []value{r.unknown(r.globals[in.Global], in.Global.Type)}
 	case ir.OpHost:
 		if len(in.Results) > 0 {
 			r.refuse("gets its numbers from %s, which has no formula", in.Host.Name)
@@ -342,11 +342,13 @@ func (a *algebra) primitive(m ir.Math, args []*expr) *expr {
 		return a.pow(x, args[1].value)
 	case m == ir.Log && x.kind == call && x.name == "exp":
 		return x.args[0]
+	case m == ir.Log && x == a.constant("E"):
+		return a.one
 	case m == ir.Log && x == a.one, m == ir.Sin && x == a.zero:
 		return a.zero
 	case (m == ir.Exp || m == ir.Cos) && x == a.zero:
 		return a.one
-	case m == ir.Max && x == a.neg(a.symbol("INF")):
+	case m == ir.Max && x == a.neg(a.constant("INF")):
 		return args[1]
 	case m == ir.Abs && x.kind == number:
 		return a.number(abs(x.value))

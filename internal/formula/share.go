@@ -46,11 +46,6 @@ func (f *Formulas) shareParts(taken []string) bool {
 	for _, root := range roots {
 		count(root)
 	}
-	for _, e := range order {
-		if e.kind == symbol {
-			taken = append(slices.Clip(taken), e.name)
-		}
-	}
 	f.names = map[*expr]string{}
 	sizes := map[*expr]int{}
 	serial := 0

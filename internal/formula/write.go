@@ -1,6 +1,7 @@
 package formula
 
 import (
+	"cmp"
 	"math/big"
 	"slices"
 	"strings"
@@ -12,6 +13,7 @@ import (
 type writer struct {
 	latex bool
 	names map[*expr]string
+	spelt map[string]string
 }
 
 // How tightly a piece of text binds.
@@ -44,10 +46,7 @@ func (w *writer) bracket(text string) string {
 }
 
 func (w *writer) name(name string) string {
-	if w.latex {
-		return latexName(name)
-	}
-	return name
+	return cmp.Or(w.spelt[name], name)
 }
 
 // written is e itself, even if it has a name.
@@ -247,7 +246,7 @@ type Row struct {
 
 // Rows are the formulas in the language's own notation. The last define the parts that have names.
 func (f *Formulas) Rows() []Row {
-	w := &writer{names: f.names}
+	w := f.writer(false)
 	var rows []Row
 	for _, e := range f.equations {
 		left := e.of

@@ -27,7 +27,7 @@ func Math(ctx context.Context, name string, result *ir.Shape, wrt []bool, d *ad.
 	if err != nil {
 		return nil, err
 	}
-	var notes []string
+	notes := f.Renamed
 	if f.Omitted > 0 {
 		notes = append(notes, fmt.Sprintf("%s left out.", display.Count(f.Omitted, "more derivative")))
 	} else if f.HasArrays {
