@@ -42,7 +42,9 @@ func (e *evaluation) Keep(values settings.Values)   { e.settings = values }
 func (e *evaluation) Enter(source *ir.Source) error { return e.source(source, false) }
 func (e *evaluation) Reset()                        { e.Close() }
 
-func (e *evaluation) Guest() command.Evaluator {
+func (e *evaluation) Guest() command.Evaluator { return e.guest() }
+
+func (e *evaluation) guest() *evaluation {
 	guest := New(e.options)
 	guest.settings = e.Settings()
 	return &evaluation{Session: guest, ctx: e.ctx, out: e.out, watch: e.watch}

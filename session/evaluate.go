@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"github.com/adrepl/adrepl/internal/command"
+	"github.com/adrepl/adrepl/internal/engine"
 	"github.com/adrepl/adrepl/internal/format"
 	"github.com/adrepl/adrepl/internal/settings"
 	"github.com/adrepl/adrepl/internal/syntax"
@@ -40,7 +41,12 @@ func (e *evaluation) source(source *ir.Source, callMain bool) error {
 		return err
 	}
 	e.Report(format.Warning, input.Warnings...)
-	if err := e.entries(input.Entries); err != nil || !callMain {
+	if command.IsAsSaved(source) {
+		err = e.loadSaved(input.Entries)
+	} else {
+		err = e.entries(input.Entries)
+	}
+	if err != nil || !callMain {
 		return err
 	}
 	return e.callMain(input)
@@ -91,7 +97,7 @@ func (e *evaluation) entry(stmt syntax.Stmt) error {
 	if err := e.ctx.Err(); err != nil {
 		return err
 	}
-	defer e.out.setFraction(interp.NoFraction)
+	defer e.out.setFraction(engine.NoFraction)
 	if typed, ok := stmt.(*syntax.Command); ok {
 		return command.Run(e.ctx, e, typed)
 	}
@@ -99,6 +105,10 @@ func (e *evaluation) entry(stmt syntax.Stmt) error {
 	if err != nil {
 		return err
 	}
+	return e.perform(stmt, entry)
+}
+
+func (e *evaluation) perform(stmt syntax.Stmt, entry *lang.Entry) (err error) {
 	e.Report(format.Warning, entry.Warnings...)
 	var result interp.Result
 	if entry.Func != nil {

@@ -47,6 +47,16 @@ func TestSaveRestoresExactly(t *testing.T) {
 			"#[jvp(sin)] fn s(x: f64, dx: f64) -> (f64, f64) { (x, 4.0 * dx) }\nfn sin(x: f64) -> f64 { x }",
 			"(grad(sin)(5.0), grad(f64::sin)(5.0))", "",
 		},
+		"a function and a closure that call each other": {
+			"fn u(x: f64) -> f64 { x }\nlet v = |x: f64| if x > 1.0 { u(x - 1.0) } else { x }\nfn u(x: f64) -> f64 { 2.0 * v(x) }", "grad(u)(3.0)", "",
+		},
+		"closures that call each other": {
+			"let u = |x: f64| x\nlet v = |x: f64| if x > 1.0 { u(x - 1.0) } else { x }\nlet u = |x: f64| 2.0 * v(x)", "grad(u)(3.0)", "",
+		},
+		"a dropped pair": {
+			"fn f(x: f64) -> f64 { x }\n#[forward(f)] fn a(x: f64) -> f64 { push(x); x }\n#[reverse(f)] fn b(dy: f64) -> f64 { pop::<f64>() }\nfn f(x: f64) -> f64 { x * x }\nlet z = 1",
+			"(grad(f)(5.0), z)", "a is left out",
+		},
 		"comments": {"/// One.\n///\n///   Two.\nfn f() {}\n/// Three.\nlet x = 1", ":type f\nx", ""},
 		"a back":   {"let (y, back) = pullback(sin)(1.0)\nfn uses() -> f64 { back(1.0) }\nfn shadows(back: f64) -> f64 { back }", "shadows(y)", "back is left out"},
 		"a broken caller": {
@@ -81,6 +91,14 @@ func TestFailedSaveKeepsTheOldFile(t *testing.T) {
 	}
 }
 
+func TestFaultyFilesOfTheFirstReleaseLoad(t *testing.T) {
+	b := newBench(t, session.Options{})
+	b.gives(":load testdata/saved/cycle.ad\nu(3.0)", "8.0")
+	if r := b.eval(":load testdata/saved/dropped_pair.ad\nresult + grad(f)(1.0)"); r.out != "45.0" || strings.Count(r.errors, "left out") != 2 {
+		t.Errorf("got %s\n%s", r.out, r.errors)
+	}
+}
+
 // drawEntry uses only a few names, so that entries collide.
 func drawEntry(t *rapid.T) string {
 	entry := rapid.SampledFrom([]string{
@@ -105,6 +123,11 @@ func drawEntry(t *rapid.T) string {
 		"#[vjp(F)] fn R(x: f64, dy: f64) -> f64 { N * dy }",
 		"#[jvp(F)] fn R(x: f64, dx: f64) -> (f64, f64) { (F(x), N * V * dx) }",
 		"#[jvp(sin)] fn R(x: f64, dx: f64) -> (f64, f64) { (sin(x), N * dx) }",
+		"#[forward(F)] fn R(x: f64) -> f64 { push(x); F(x) }\n#[reverse(F)] fn R_back(dy: f64) -> f64 { N * pop::<f64>() * dy }",
+		"#[forward(F)] fn R(x: f64) -> f64 { push(N); F(x) }",
+		"fn F(x: f64) -> f64 { if x < 0.5 { x } else { N * d(x - 1.0) } }",
+		"let d = |x: f64| if x < 0.5 { x } else { e(x - 1.0) * x }",
+		"let e = |x: f64| if x < 0.5 { x } else { N * d(x - 1.0) }",
 		"grad(F)(2.0) + d(2.0)",
 		"grad(F)(2.0)",
 		"nonesuch\nfn F(x: f64) -> f64 { 0.0 }",
@@ -129,7 +152,8 @@ func TestAnyHistoryEqualsItsSavedFile(t *testing.T) {
 		if notes.err != nil {
 			t.Fatal(notes.errors)
 		}
-		fresh.ok(":load " + path)
+		_, body, _ := strings.Cut(string(saved), "\n")
+		fresh.ok(body) // without its header, so that nothing is forgiven
 		probes := []string{"a", "b", "d(2.0)"}
 		for _, f := range []string{"f", "g", "h", "sin"} {
 			probes = append(probes, f+"(2.0)", "grad("+f+")(2.0)", "jvp("+f+")(2.0, 1.0)")

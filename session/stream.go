@@ -6,7 +6,7 @@ import (
 	"sync"
 	"time"
 
-	"github.com/adrepl/adrepl/interp"
+	"github.com/adrepl/adrepl/internal/engine"
 )
 
 const (
@@ -73,7 +73,7 @@ func (s *stream) startProgress() {
 	s.mutex.Lock()
 	defer s.mutex.Unlock()
 	if s.wanted && s.timer == nil {
-		s.started, s.fraction = time.Now(), interp.NoFraction
+		s.started, s.fraction = time.Now(), engine.NoFraction
 		s.timer = time.AfterFunc(progressDelay, s.tick)
 	}
 }

@@ -31,6 +31,8 @@ type Evaluator interface {
 	// Enter runs the entries of a source, and Load those of the file at path.
 	Enter(*ir.Source) error
 	Load(path string, at ir.Span) error
+	// Rehearse says how loading a saved workspace would go.
+	Rehearse(*ir.Source) ([]Step, error)
 	// Reset forgets every definition and global.
 	Reset()
 	// Guest has the same settings and front end, and an empty workspace. Reset frees it.
@@ -51,6 +53,13 @@ type Evaluator interface {
 	Report(format.Severity, ...*ir.Error)
 	// WaitForUser keeps progress out of the way, since waiting is not work.
 	WaitForUser(func() error) error
+}
+
+// A Step is what became of one entry of a saved workspace.
+type Step struct {
+	Entry   int       // its place in the file
+	StandIn string    // what was entered in its place for the time being, if anything
+	Failure *ir.Error // why it was left out, if it was
 }
 
 // A Frontend says what the place where outputs are shown can do.

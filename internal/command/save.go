@@ -1,17 +1,14 @@
 package command
 
 import (
-	"cmp"
 	"fmt"
 	"hash/crc32"
-	"slices"
 	"strconv"
 	"strings"
 
 	"github.com/adrepl/adrepl/internal/format"
 	"github.com/adrepl/adrepl/internal/syntax"
 	"github.com/adrepl/adrepl/ir"
-	"github.com/adrepl/adrepl/lang"
 )
 
 // A saved workspace is ordinary source under a header. The checksum tells a file
@@ -23,6 +20,12 @@ const (
 
 func withHeader(body string) string {
 	return fmt.Sprintf("%s%d, checksum %08x\n%s", savedPrefix, savedFormat, crc32.ChecksumIEEE([]byte(body)), body)
+}
+
+// IsAsSaved reports whether :save wrote source, and nobody has changed it since.
+func IsAsSaved(source *ir.Source) bool {
+	_, body, _ := strings.Cut(source.Text, "\n")
+	return strings.HasPrefix(source.Text, savedPrefix) && source.Text == withHeader(body)
 }
 
 // CheckSavedFormat refuses a workspace that a later version wrote in a form of its own.
@@ -63,212 +66,13 @@ func (c *call) checkReplaceable(path string) error {
 		return nil // if it cannot be written, writing will say why
 	}
 	data, _ := c.files.Read(path, syntax.MaxInputBytes)
-	old := syntax.NewSource(path, data).Text
-	if _, body, _ := strings.Cut(old, "\n"); old == withHeader(body) {
+	old := syntax.NewSource(path, data)
+	if IsAsSaved(old) {
 		return nil
 	}
 	reason := "exists, and :save did not write it"
-	if strings.HasPrefix(old, savedPrefix) {
+	if strings.HasPrefix(old.Text, savedPrefix) {
 		reason = "has been changed since :save wrote it"
 	}
 	return &ir.Error{Span: c.arg(), Message: path + " " + reason, Help: fmt.Sprintf("`:save! %s` replaces it", c.arg().Text())}
-}
-
-// A savedEntry is the source of one definition.
-type savedEntry struct {
-	lang.Definition
-	text    string
-	uses    []string
-	omitted string // why it cannot be restored
-	placed  bool
-}
-
-// workspaceSource writes every definition after those it uses, since an entry is
-// checked when it is entered, and the rules last, since defining a function drops its rules.
-func (c *call) workspaceSource() (body string, notes []*ir.Error, err error) {
-	entries, err := c.savedEntries()
-	if err != nil {
-		return "", nil, err
-	}
-	byName := map[string]*savedEntry{}
-	for _, entry := range entries {
-		byName[entry.Name] = entry
-	}
-	omitDependants(entries)
-
-	var definitions, rules []*savedEntry
-	var place func(*savedEntry)
-	place = func(entry *savedEntry) {
-		if entry == nil || entry.placed {
-			return
-		}
-		entry.placed = true
-		for _, name := range entry.uses {
-			place(byName[name])
-		}
-		if entry.RuleFor == "" {
-			definitions = append(definitions, entry)
-		}
-	}
-	for _, entry := range entries {
-		if place(entry); entry.RuleFor != "" {
-			rules = append(rules, entry)
-		}
-	}
-
-	var text strings.Builder
-	for _, entry := range append(definitions, rules...) {
-		if entry.omitted != "" {
-			notes = append(notes, &ir.Error{Message: fmt.Sprintf("%s is left out: %s", entry.Name, entry.omitted)})
-			entry.text = prefixLines("// ", strings.TrimSpace(notes[len(notes)-1].Message+"\n"+entry.text))
-		}
-		text.WriteString("\n" + entry.text + "\n")
-	}
-	if len(withHeader(""))+text.Len() > syntax.MaxInputBytes {
-		return "", nil, tooLargeToSave(slices.MaxFunc(entries, func(a, b *savedEntry) int { return len(a.text) - len(b.text) }).Name)
-	}
-	return text.String(), notes, nil
-}
-
-func tooLargeToSave(name string) *ir.Error {
-	return &ir.Error{
-		Message: fmt.Sprintf("the workspace is larger than the %d MiB that :load can read, so nothing was saved", syntax.MaxInputBytes>>20),
-		Help:    fmt.Sprintf("make %s smaller first, with `let %[1]s = ();` say", name),
-	}
-}
-
-func (c *call) savedEntries() ([]*savedEntry, error) {
-	var entries []*savedEntry
-	definitions := c.workspace.Definitions()
-	taken := map[string]bool{}
-	for _, d := range definitions {
-		taken[d.Name] = true
-	}
-	for _, d := range definitions {
-		entry := &savedEntry{Definition: d}
-		entries = append(entries, entry)
-		var err error
-		if entry.text, entry.omitted, err = c.sourceOf(d); err != nil {
-			return nil, err
-		}
-		if d.Broken != nil {
-			entry.omitted = d.Broken.Message
-		}
-		if len(entry.text) > syntax.MaxInputBytes {
-			return nil, tooLargeToSave(d.Name)
-		}
-		if entry.text == "" {
-			continue
-		}
-		stmt, err := c.parseEntry(entry.text)
-		if err != nil {
-			return nil, err
-		}
-		entry.uses = freeNames(stmt)
-		if d.Shadowed { // a rule in force, whose name now means something else
-			for taken[entry.Name] {
-				entry.Name += "_rule"
-			}
-			taken[entry.Name] = true
-			entry.text = replaced(entry.text, stmt.(*syntax.Func).Name.Span(), entry.Name)
-		}
-	}
-	return entries, nil
-}
-
-// parseEntry parses source that we wrote, so a syntax error in it is our bug.
-func (c *call) parseEntry(text string) (syntax.Stmt, error) {
-	input, err := syntax.Parse(c.ctx, &ir.Source{Text: text})
-	if err != nil {
-		return nil, cmp.Or(c.ctx.Err(), fmt.Errorf("a definition's source does not parse: %s", reason(err)))
-	}
-	return input.Entries[0], nil
-}
-
-func replaced(text string, part ir.Span, with string) string {
-	return text[:part.Start] + with + text[part.End:]
-}
-
-// functionSource is the text of a function, with its rule attributes as they hold
-// now. Entering one that has been dropped or outdone would bring it back.
-func (c *call) functionSource(d lang.Definition) (string, error) {
-	text := d.Span.Text()
-	stmt, err := c.parseEntry(text)
-	if err != nil {
-		return "", err
-	}
-	fn, isSource := stmt.(*syntax.Func)
-	if !isSource { // an :import
-		return text, nil
-	}
-	for _, attr := range slices.Backward(fn.Attrs) {
-		target, isRule := attr.Arg.(*syntax.Name)
-		isThis := func(r lang.Rule) bool { return r.Span == d.Span && r.Attribute == attr.Name }
-		switch {
-		case !isRule || slices.ContainsFunc(c.workspace.Rules(target.Name), isThis):
-		case d.RuleFor == target.Name && slices.Contains(lang.Builtins(), target.Name): // the user has since taken the name
-			text = replaced(text, target.Span(), "f64::"+target.Name)
-		default:
-			text = strings.TrimSpace(replaced(text, attr.Span(), ""))
-		}
-	}
-	return text, nil
-}
-
-// sourceOf is an entry that makes d again, or the reason why there is none.
-func (c *call) sourceOf(d lang.Definition) (text, whyNot string, err error) {
-	switch d.Kind {
-	case lang.StructKind:
-		text = d.Span.Text()
-	case lang.FunctionKind:
-		text, err = c.functionSource(d)
-	case lang.GlobalKind:
-		var refusal error
-		text, refusal = c.workspace.Restore(d.Name, func(shape *ir.Shape, globals []*ir.Global) (literal string) {
-			const leastBytes = len("1, ")
-			if value := c.value(shape, globals); value.Exceeds(syntax.MaxInputBytes / leastBytes) {
-				err = tooLargeToSave(d.Name)
-			} else if err == nil {
-				literal, err = value.Literal(c.ctx)
-			}
-			return literal
-		})
-		if refusal != nil {
-			return "", reason(refusal), err
-		}
-	}
-	if d.Doc != "" {
-		text = prefixLines("/// ", d.Doc) + "\n" + text
-	}
-	return text, "", err
-}
-
-// omitDependants leaves out all that uses what is left out, or loading would stop there.
-func omitDependants(entries []*savedEntry) {
-	users := map[string][]*savedEntry{}
-	var queue []*savedEntry
-	for _, entry := range entries {
-		for _, name := range entry.uses {
-			users[name] = append(users[name], entry)
-		}
-		if entry.omitted != "" {
-			queue = append(queue, entry)
-		}
-	}
-	for ; len(queue) > 0; queue = queue[1:] {
-		for _, user := range users[queue[0].Name] {
-			if user.omitted == "" {
-				user.omitted = "it uses " + queue[0].Name
-				queue = append(queue, user)
-			}
-		}
-	}
-}
-
-func prefixLines(prefix, text string) string {
-	lines := strings.Split(strings.TrimSuffix(text, "\n"), "\n")
-	for i, line := range lines {
-		lines[i] = strings.TrimRight(prefix+line, " ")
-	}
-	return strings.Join(lines, "\n")
 }
