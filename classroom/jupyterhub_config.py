@@ -1,5 +1,7 @@
 """JupyterHub for a class on one Linux machine. See docs/teaching.md."""
 
+import sqlite3
+from contextlib import closing
 from pathlib import Path
 
 from traitlets.config import Config
@@ -15,14 +17,25 @@ def read_roster(path: Path) -> set[str]:
     return {name for line in lines if (name := line.partition("#")[0].strip())}
 
 
+def known_to_the_hub(database: Path) -> set[str]:
+    """The accounts that have been admitted at any time, and so may still hold a cookie or a token."""
+    if not database.is_file():
+        return set()
+    with closing(sqlite3.connect(database)) as connection:
+        return {name for (name,) in connection.execute("SELECT name FROM users")}
+
+
 # Passwords must not cross a network in the clear: put an HTTPS proxy in front of this address.
 c.JupyterHub.bind_url = "http://127.0.0.1:8000"
 
 # Students log in with their accounts on this machine, and each one's server runs as that account.
 c.JupyterHub.authenticator_class = "pam"
 c.JupyterHub.spawner_class = "localprocess"
-c.Authenticator.allowed_users = read_roster(Path("students.txt"))
-c.Authenticator.allow_existing_users = False  # so that taking a name off the roster shuts it out
+roster: set[str] = read_roster(Path("students.txt"))
+c.Authenticator.allowed_users = roster
+c.Authenticator.allow_existing_users = False
+# Leaving a name out only stops new logins. Blocking it also revokes the old ones.
+c.Authenticator.blocked_users = known_to_the_hub(Path("jupyterhub.sqlite")) - {name.lower() for name in roster}
 
 # The student, and not the hub's root, writes the notebooks into the student's home.
 c.Spawner.cmd = ["sh", "-c", 'adrepl notebooks --no-solutions "$HOME/course"; exec jupyterhub-singleuser "$@"', "sh"]

@@ -22,6 +22,8 @@ type connection struct {
 	HeartbeatPort   int    `json:"hb_port"`
 	Key             string `json:"key"`
 	SignatureScheme string `json:"signature_scheme"`
+	CurvePublicKey  string `json:"curve_publickey"`
+	CurveSecretKey  string `json:"curve_secretkey"`
 }
 
 func readConnection(path string) (connection, error) {
@@ -35,6 +37,10 @@ func readConnection(path string) (connection, error) {
 	}
 	if min(c.ShellPort, c.ControlPort, c.IOPubPort, c.StdinPort, c.HeartbeatPort) <= 0 {
 		return c, fmt.Errorf("%s is not a Jupyter connection file: it must give shell_port, control_port, iopub_port, stdin_port and hb_port", path)
+	}
+	if c.CurvePublicKey != "" || c.CurveSecretKey != "" {
+		return c, fmt.Errorf("%s asks for CurveZMQ encryption, which adrepl does not have, and it will not send plain text in its place; "+
+			"to keep a kernel's traffic from other accounts, start Jupyter with --KernelManager.transport=ipc", path)
 	}
 	return c, nil
 }

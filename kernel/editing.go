@@ -4,6 +4,7 @@ import (
 	"unicode/utf8"
 
 	"github.com/adrepl/adrepl/internal/cells"
+	"github.com/adrepl/adrepl/internal/syntax"
 	"github.com/adrepl/adrepl/session"
 )
 
@@ -63,10 +64,12 @@ func (k *kernel) inspect(q codeRequest) inspectReply {
 	return inspectReply{succeeded(), displayData{Data: cells.BundleOf(help)}, true}
 }
 
-// isComplete calls wrong code complete, so that the console runs it and shows the error.
 func isComplete(q codeRequest) isCompleteReply {
-	if more, indent := session.NeedsMore(q.Code); more {
+	switch status, indent := syntax.Check(q.Code); status {
+	case syntax.Unfinished:
 		return isCompleteReply{"incomplete", &indent}
+	case syntax.Invalid:
+		return isCompleteReply{Status: "invalid"}
 	}
 	return isCompleteReply{Status: "complete"}
 }

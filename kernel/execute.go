@@ -34,6 +34,7 @@ func (k *kernel) execute(ctx context.Context, r *request) {
 	}
 	publish("execute_input", executeInput{q.Code, k.count})
 	out := cells.NewOutput(publish, k.count)
+	out.CannotRedraw = !r.inNotebook
 	result, fault, quit := cells.Evaluate(ctx, k.session, input, out.Add)
 	out.Finish()
 	if stored {

@@ -11,6 +11,7 @@ import (
 	"path/filepath"
 	"regexp"
 	"runtime"
+	"slices"
 	"strings"
 )
 
@@ -71,6 +72,14 @@ func (o InstallOptions) dataFolder(system string, getenv func(string) string) (s
 		return filepath.Join(prefix, "share", "jupyter"), nil
 	case getenv("JUPYTER_DATA_DIR") != "":
 		return getenv("JUPYTER_DATA_DIR"), nil
+	case usesPlatformDirs(getenv) && system == "windows":
+		if local := getenv("LOCALAPPDATA"); local != "" {
+			return filepath.Join(local, "Jupyter"), nil
+		}
+	case usesPlatformDirs(getenv) && system == "darwin":
+		if home != "" {
+			return filepath.Join(cmp.Or(getenv("XDG_DATA_HOME"), filepath.Join(home, "Library", "Application Support")), "Jupyter"), nil
+		}
 	case system == "windows":
 		if roaming := getenv("APPDATA"); roaming != "" {
 			return filepath.Join(roaming, "jupyter"), nil
@@ -85,6 +94,11 @@ func (o InstallOptions) dataFolder(system string, getenv func(string) string) (s
 		return filepath.Join(home, ".local", "share", "jupyter"), nil
 	}
 	return "", errors.New("cannot find your home folder: set JUPYTER_DATA_DIR, or use --prefix DIR")
+}
+
+// usesPlatformDirs reports whether Jupyter keeps its files where the system recommends. On Linux that changes nothing.
+func usesPlatformDirs(getenv func(string) string) bool {
+	return !slices.Contains([]string{"", "no", "n", "false", "off", "0", "0.0"}, strings.ToLower(getenv("JUPYTER_PLATFORM_DIRS")))
 }
 
 func pythonPrefix() string {

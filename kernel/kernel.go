@@ -301,7 +301,7 @@ func (k *kernel) publish(parent *request, kind string, content any) {
 
 func (k *kernel) reply(r *request, content any) {
 	if name, ok := strings.CutSuffix(r.kind, "_request"); ok {
-		r.from.send(k.codec.encode(r.routing, r, name+"_reply", content))
+		r.from.successor().send(k.codec.encode(r.routing, r, name+"_reply", content))
 	}
 }
 

@@ -9,8 +9,10 @@ import (
 	"slices"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/go-zeromq/zmq4"
+	"github.com/go-zeromq/zmq4/security/null"
 
 	"github.com/adrepl/adrepl/session"
 )
@@ -26,6 +28,7 @@ func TestARealSession(t *testing.T) {
 	equal(t, c.ask("complete_request", object{"code": "grad(cub", "cursor_pos": 8})["matches"], any([]any{"cube"}))
 	equal(t, c.ask("is_complete_request", object{"code": "fn f() {"}), object{"status": "incomplete", "indent": "    "})
 	equal(t, c.ask("is_complete_request", object{"code": "1"}), object{"status": "complete"})
+	equal(t, c.ask("is_complete_request", object{"code": "1 + )"}), object{"status": "invalid"})
 }
 
 func TestOutputsComeInOrder(t *testing.T) {
@@ -119,10 +122,43 @@ func TestProgressLeavesNothingBehind(t *testing.T) {
 	c := start(t, puppet{}).connect(t)
 	_, outputs := c.run("progress 1%\nprogress 2%\nprogress\nvalue 1")
 	equal(t, outputs, []string{"display_data 1%", "update_display_data 2%", "update_display_data ", "clear_output", "execute_result 1"})
-	_, outputs = c.run("print a\nprogress 1%\nprogress\nprint b\nprogress 2%\nprogress")
-	equal(t, outputs[:3], []string{"stdout a\n", "display_data 1%", "update_display_data "})
-	if slices.Contains(outputs, "clear_output") || slices.Contains(outputs, "display_data 2%") {
-		t.Errorf("progress among other output must keep to its one display: %q", outputs)
+	_, outputs = c.run("print a\nprogress 1%\nprogress\nvalue 1")
+	equal(t, outputs, []string{"stdout a\n", "execute_result 1"}) // a console could not take it back
+}
+
+func TestAReplyFollowsAClientThatReconnects(t *testing.T) {
+	k := start(t, puppet{})
+	c := k.connect(t)
+	open := func() *zmq4.Conn {
+		wire, err := zmq4.Open(dial(t, k.shell), null.Security(), zmq4.Dealer, zmq4.SocketIdentity("ada"), false, nil)
+		must(t, err)
+		return wire
+	}
+	awaitAda := func(connections int) {
+		isOther := func(p *peer) bool { return p.identity != "ada" }
+		for len(slices.DeleteFunc(k.shell.clients(), isOther)) != connections {
+			time.Sleep(time.Millisecond)
+		}
+	}
+	first := open()
+	_, frames := compose(testKey, "execute_request", []byte(`{"code": "wait"}`))
+	must(t, first.SendMsg(zmq4.NewMsgFrom(frames...)))
+	for c.receive(c.iopub).kind != "execute_input" {
+	}
+	must(t, first.Close())
+	awaitAda(0)
+	second := open()
+	awaitAda(1)
+	k.interrupt()
+	equal(t, c.receive(second).kind, "execute_reply")
+}
+
+func TestEncryptionIsRefusedAndNotIgnored(t *testing.T) {
+	path := filepath.Join(t.TempDir(), "kernel.json")
+	const ports = `"shell_port": 1, "control_port": 2, "iopub_port": 3, "stdin_port": 4, "hb_port": 5`
+	must(t, os.WriteFile(path, []byte(`{`+ports+`, "curve_publickey": "a", "curve_secretkey": "b"}`), 0o600))
+	if _, err := readConnection(path); err == nil || !strings.Contains(err.Error(), "CurveZMQ") {
+		t.Errorf("got %v", err)
 	}
 }
 

@@ -38,7 +38,9 @@ type request struct {
 	routing [][]byte // the frames before the delimiter, which the reply repeats
 	header  []byte   // as it came, to be the parent of what it causes
 	content []byte
-	from    *peer
+	// inNotebook says that the request names its cell, as a notebook does and a console does not.
+	inNotebook bool
+	from       *peer
 }
 
 // A codec turns messages into signed frames, and back.
@@ -95,7 +97,9 @@ func (c *codec) decode(frames [][]byte) (*request, error) {
 	if err := json.Unmarshal(parts[0], &h); err != nil || h.Type == "" {
 		return nil, errors.New("its header has no msg_type")
 	}
-	return &request{kind: h.Type, routing: frames[:at], header: parts[0], content: parts[3]}, nil
+	var metadata struct{ CellID string }
+	_ = json.Unmarshal(parts[2], &metadata) // it is optional
+	return &request{kind: h.Type, routing: frames[:at], header: parts[0], content: parts[3], inNotebook: metadata.CellID != ""}, nil
 }
 
 func (c *codec) isReplay(signature string) bool {

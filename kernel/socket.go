@@ -39,10 +39,12 @@ type socket struct {
 
 // A peer is one client's connection to a socket.
 type peer struct {
-	conn    *guardedConn
-	queue   chan zmq4.Msg
-	gone    chan struct{}
-	leaving sync.Once
+	conn     *guardedConn
+	socket   *socket
+	identity string // as the client gave it, if it did
+	queue    chan zmq4.Msg
+	gone     chan struct{}
+	leaving  sync.Once
 
 	mutex  sync.Mutex
 	topics [][]byte // what it subscribes to
@@ -68,7 +70,7 @@ func (s *socket) serve() {
 
 // converse serves one connection until it ends.
 func (s *socket) converse(conn net.Conn) (err error) {
-	p := &peer{conn: guard(conn), queue: make(chan zmq4.Msg, peerQueue), gone: make(chan struct{})}
+	p := &peer{conn: guard(conn), socket: s, queue: make(chan zmq4.Msg, peerQueue), gone: make(chan struct{})}
 	defer p.drop()
 	defer func() {
 		if cause := recover(); cause != nil { // zmq4 panics on a handshake that is cut short
@@ -78,8 +80,11 @@ func (s *socket) converse(conn net.Conn) (err error) {
 	tooSlow := time.AfterFunc(handshakeTimeout, p.drop)
 	defer tooSlow.Stop()
 	wire, err := zmq4.Open(p.conn, null.Security(), s.kind, nil, true, nil)
-	if err != nil || !tooSlow.Stop() || !s.join(p) {
+	if err != nil || !tooSlow.Stop() {
 		return err
+	}
+	if p.identity = wire.Peer.Meta["Identity"]; !s.join(p) {
+		return nil
 	}
 	defer s.leave(p)
 	p.conn.limit, p.conn.buffered, p.conn.onCommand = s.limit, true, p.answerPing
@@ -142,6 +147,27 @@ func (s *socket) close() {
 		})
 	}
 	waiting.Wait()
+}
+
+// successor is p or, once that has gone, the connection that its client has made since.
+func (p *peer) successor() *peer {
+	if p.identity != "" && p.isGone() {
+		for _, other := range p.socket.clients() {
+			if other.identity == p.identity && !other.isGone() {
+				return other
+			}
+		}
+	}
+	return p
+}
+
+func (p *peer) isGone() bool {
+	select {
+	case <-p.gone:
+		return true
+	default:
+		return false
+	}
 }
 
 func (p *peer) send(frames [][]byte) { p.enqueue(zmq4.NewMsgFrom(frames...)) }

@@ -17,7 +17,8 @@ import (
 const (
 	printInterval   = 50 * time.Millisecond // prints within it share a message
 	maxPrintBytes   = 1 << 20
-	keptLastLines   = 20 // of what is printed past maxPrintBytes
+	maxPrintLines   = 2000
+	keptLastLines   = 20 // of what is printed past those two
 	maxLastLineSize = 1000
 	maxDisplays     = 1000 // results, displays and warnings
 	maxDisplayBytes = 32 << 20
@@ -25,6 +26,9 @@ const (
 
 // An Output publishes the outputs of one cell, in order.
 type Output struct {
+	// CannotRedraw says that the client may be a console, where nothing that was shown can be cleared.
+	CannotRedraw bool
+
 	publish func(kind string, content any)
 	count   int
 
@@ -32,11 +36,17 @@ type Output struct {
 	pending strings.Builder // printed, and not yet published
 	timer   *time.Timer
 
-	printBytes, displays, displayBytes int
-	lastLines                          []string
-	droppedLines, droppedDisplays      int
+	printBytes, printLines, displays, displayBytes int
+	lastLines                                      []string
+	droppedLines, droppedDisplays                  int
 
-	progressID string // of the display that shows progress, once there is one
+	shown      []message // all but progress
+	progressID string    // of the display that shows progress, once there is one
+}
+
+type message struct {
+	kind    string
+	content any
 }
 
 // NewOutput starts the outputs of the cell with this execution count.
@@ -59,7 +69,8 @@ func (c *Output) Add(out session.Output) {
 }
 
 func (c *Output) print(line string) {
-	if c.printBytes += len(line) + 1; c.printBytes > maxPrintBytes {
+	c.printBytes, c.printLines = c.printBytes+len(line)+1, c.printLines+1+strings.Count(line, "\n")
+	if c.printBytes > maxPrintBytes || c.printLines > maxPrintLines {
 		if len(line) > maxLastLineSize {
 			line = strings.ToValidUTF8(line[:maxLastLineSize], "") + " …"
 		}
@@ -83,7 +94,7 @@ func (c *Output) flush() {
 	if c.timer != nil {
 		c.timer.Stop()
 		c.timer = nil
-		c.publish("stream", stream{"stdout", c.pending.String()})
+		c.show("stream", stream{"stdout", c.pending.String()})
 		c.pending.Reset()
 	}
 }
@@ -92,9 +103,9 @@ func (c *Output) flush() {
 func (c *Output) flushAll() {
 	c.flush()
 	if len(c.lastLines) > 0 {
-		note := fmt.Sprintf("… a cell shows %d MiB of printed text; lines left out here: %d\n", maxPrintBytes>>20, c.droppedLines)
-		c.publish("stream", stream{"stderr", note})
-		c.publish("stream", stream{"stdout", strings.Join(c.lastLines, "\n") + "\n"})
+		note := fmt.Sprintf("… a cell shows %d printed lines, of %d MiB in all; lines left out here: %d\n", maxPrintLines, maxPrintBytes>>20, c.droppedLines)
+		c.show("stream", stream{"stderr", note})
+		c.show("stream", stream{"stdout", strings.Join(c.lastLines, "\n") + "\n"})
 		c.lastLines, c.droppedLines = nil, 0
 	}
 }
@@ -117,18 +128,31 @@ func (c *Output) display(out session.Output) {
 	c.flush()
 	switch out.Kind {
 	case session.Result:
-		c.publish("execute_result", executeResult{DisplayData{Data: data}, c.count})
+		c.show("execute_result", executeResult{DisplayData{Data: data}, c.count})
 	case session.Warning:
-		c.publish("stream", stream{"stderr", out.String() + "\n"})
+		c.show("stream", stream{"stderr", out.String() + "\n"})
 	default:
-		c.publish("display_data", DisplayData{Data: data})
+		c.show("display_data", DisplayData{Data: data})
 	}
 }
 
-// showProgress keeps one display up to date, and empties it for "". Jupyter
-// cannot remove one output among others, so a cell never makes a second.
+// show publishes an output, and keeps it for redraw.
+func (c *Output) show(kind string, content any) {
+	c.publish(kind, content)
+	if last := len(c.shown) - 1; last >= 0 {
+		before, wasText := c.shown[last].content.(stream)
+		if text, isText := content.(stream); wasText && isText && text.Name == before.Name {
+			c.shown[last].content = stream{text.Name, before.Text + text.Text}
+			return
+		}
+	}
+	c.shown = append(c.shown, message{kind, content})
+}
+
+// showProgress keeps one display up to date, and empties it for "".
 func (c *Output) showProgress(text string) {
-	if text == "" && c.progressID == "" {
+	isAlone := c.printBytes == 0 && c.displays == 0
+	if c.progressID == "" && (text == "" || c.CannotRedraw && !isAlone) {
 		return
 	}
 	kind := "update_display_data"
@@ -137,9 +161,20 @@ func (c *Output) showProgress(text string) {
 		kind, c.progressID = "display_data", rand.Text()
 	}
 	c.publish(kind, DisplayData{Data: Bundle{"text/plain": text}, Transient: transient{c.progressID}})
-	if text == "" && c.printBytes == 0 && c.displays == 0 {
-		c.publish("clear_output", clearOutput{})
-		c.progressID = ""
+	if text == "" && isAlone {
+		c.redraw()
+	}
+}
+
+// redraw removes the display of progress. Jupyter cannot remove one output among others, so it clears them all.
+func (c *Output) redraw() {
+	if c.progressID == "" {
+		return
+	}
+	c.progressID = ""
+	c.publish("clear_output", clearOutput{})
+	for _, m := range c.shown {
+		c.publish(m.kind, m.content)
 	}
 }
 
@@ -150,6 +185,7 @@ func (c *Output) Finish() {
 	c.flushAll()
 	if c.droppedDisplays > 0 {
 		note := fmt.Sprintf("… a cell shows %d outputs, of %d MiB in all; outputs left out: %d\n", maxDisplays, maxDisplayBytes>>20, c.droppedDisplays)
-		c.publish("stream", stream{"stderr", note})
+		c.show("stream", stream{"stderr", note})
 	}
+	c.redraw()
 }

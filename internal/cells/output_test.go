@@ -2,6 +2,7 @@ package cells
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 	"testing"
 
@@ -29,7 +30,7 @@ func TestOutputIsCappedAndKeepsItsEnd(t *testing.T) {
 	}
 	out.Finish()
 	shown := strings.Count(text.String(), "\n")
-	if text.Len() > maxPrintBytes+1000 || !strings.HasSuffix(text.String(), "line 299998\nline 299999\n") {
+	if shown > maxPrintLines+keptLastLines || !strings.HasSuffix(text.String(), "line 299998\nline 299999\n") {
 		t.Errorf("%d bytes, ending %q", text.Len(), text.String()[text.Len()-30:])
 	}
 	if displays != maxDisplays {
@@ -39,5 +40,28 @@ func TestOutputIsCappedAndKeepsItsEnd(t *testing.T) {
 		if !strings.Contains(notes.String(), want) {
 			t.Errorf("no %q in %q", want, notes.String())
 		}
+	}
+}
+
+func TestProgressAmongOtherOutputsIsNotKept(t *testing.T) {
+	var cell []string // as a notebook keeps it
+	out := NewOutput(func(kind string, content any) {
+		switch kind {
+		case "clear_output":
+			cell = nil
+		case "stream":
+			cell = append(cell, content.(stream).Text)
+		case "display_data":
+			cell = append(cell, content.(DisplayData).Data["text/plain"])
+		}
+	}, 1)
+	for _, o := range []session.Output{
+		{Kind: session.Print, Text: "a"}, {Kind: session.Progress, Text: "1%"}, {Kind: session.Progress},
+		{Kind: session.Print, Text: "b"}, {Kind: session.Display, Text: "plot"},
+	} {
+		out.Add(o)
+	}
+	if out.Finish(); !slices.Equal(cell, []string{"a\nb\n", "plot"}) {
+		t.Errorf("the cell holds %q", cell)
 	}
 }

@@ -20,13 +20,7 @@ func freeAddresses() int64 {
 	return free
 }
 
-// containerLimit is the memory of the container, as on JupyterHub or Binder.
-func containerLimit() int64 {
-	if limit, ok := numberIn("/sys/fs/cgroup/memory.max", 0); ok {
-		return limit
-	}
-	return Unlimited
-}
+func containerLimit() int64 { return cgroupLimit(os.DirFS("/")) }
 
 func numberIn(path string, field int) (n int64, ok bool) {
 	data, err := os.ReadFile(path)

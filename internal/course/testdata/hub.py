@@ -94,6 +94,16 @@ c.Spawner.args = c.Spawner.args + {["--allow-root"] * (os.geteuid() == 0)}
         assert json.loads(connection_file.read_text())["transport"] == "ipc"
         server = next(p for p in psutil.Process(hub.pid).children() if "singleuser" in " ".join(p.cmdline()))
         print(f"a student's Jupyter server has {server.memory_full_info().uss / 2**20:.0f} MiB of its own")
+
+        # Taken off the roster, she is shut out though she still has her cookie, and can be let in again.
+        for roster, admitted in ("bob\n", False), ("ada\n", True):
+            hub.terminate()
+            hub.wait()
+            Path(folder, "students.txt").write_text(roster)
+            hub = subprocess.Popen(["jupyterhub", "-f", "trial.py"], cwd=folder)
+            wait_for(ada, f"{url}/hub/api")
+            status = ada.get(f"{url}/hub/spawn", allow_redirects=False).status_code
+            assert (status == 302) == admitted, (roster, status)
     finally:
         hub.terminate()
         hub.wait()
