@@ -64,7 +64,7 @@ func Main(notebooks fs.FS) int {
 // An app holds the settings that the flags gave.
 type app struct {
 	settings []*settingFlag
-	args []string // for the program
+	args     []string // for the program
 }
 
 func (a *app) newSession(options session.Options) *session.Session {
