@@ -76,6 +76,7 @@ func (e *evaluation) host() *host.World {
 		Context: e.ctx, Settings: e.Settings(), Files: e.files(), Running: e.path, Args: e.options.Args,
 		Interactive: e.isInteractive(), Notebook: e.options.Frontend == Notebook,
 		Print: func(line string) { e.out.send(Output{Kind: Print, Text: line}) },
+		Write: e.out.write,
 		Show:  e.Show,
 		Note:  func(text string) { e.Report(format.Note, &ir.Error{Message: text}) },
 	}
