@@ -59,7 +59,7 @@ func builtins() map[string]*builtin {
 				all[name] = writtenBuiltin(def)
 			}
 		}
-		for _, b := range slices.Concat(constants(), primitives(), arrayBuiltins(), randomBuiltins(), outputBuiltins(), plotBuiltins(), derivativeBuiltins()) {
+		for _, b := range slices.Concat(constants(), primitives(), arrayBuiltins(), randomBuiltins(), outputBuiltins(), plotBuiltins(), fileBuiltins(), derivativeBuiltins()) {
 			all[b.name] = b
 		}
 		extendMaths(all)
@@ -270,13 +270,6 @@ func outputBuiltins() []*builtin {
 			l.b.Assert(ir.BoolConst(false), withRemark("not written yet", args), "replace todo() with your code")
 			return l.unreached(t)
 		},
-	}, {
-		name: "read_csv", least: 1, most: anyNumber, takesText: true, callOnly: true,
-		check: func(c *checker, u *use) *typ {
-			c.needTexts(u, 0)
-			return arrayOf(arrayOf(scalar(ir.F64)))
-		},
-		lower: func(l *lowerer, args []value, t *typ) value { return l.host("read_csv", ir.Fallible, args, t) },
 	}}
 }
 
