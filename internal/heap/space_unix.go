@@ -4,6 +4,7 @@ package heap
 
 import (
 	"math"
+	"unsafe"
 
 	"golang.org/x/sys/unix"
 
@@ -31,7 +32,10 @@ func mapAddresses(size int) []byte {
 
 func commit(bytes []byte) bool { return unix.Mprotect(bytes, unix.PROT_READ|unix.PROT_WRITE) == nil }
 
-// A failure to give memory back leaves it usable, so there is nothing to report.
-func decommit(bytes []byte) { _ = unix.Madvise(bytes, unix.MADV_DONTNEED) }
+// decommit maps fresh pages over the old. MADV_DONTNEED would do on Linux, but macOS takes it only as advice.
+// A failure leaves the memory usable, so there is nothing to report.
+func decommit(bytes []byte) {
+	_, _ = unix.MmapPtr(-1, 0, unsafe.Pointer(&bytes[0]), uintptr(len(bytes)), unix.PROT_READ|unix.PROT_WRITE, unix.MAP_PRIVATE|unix.MAP_ANON|unix.MAP_FIXED)
+}
 
 func unreserve(bytes []byte) { _ = unix.Munmap(bytes) }

@@ -23,9 +23,12 @@ func commit(bytes []byte) bool {
 	return err == nil
 }
 
-// A failure to give memory back leaves it usable, so there is nothing to report.
+// decommit tells the system that the contents are not wanted. That alone leaves the pages in the
+// working set, and unlocking pages that are not locked is the documented way to take them out.
+// A failure leaves the memory usable, so there is nothing to report.
 func decommit(bytes []byte) {
 	_, _ = windows.VirtualAlloc(address(bytes), uintptr(len(bytes)), windows.MEM_RESET, windows.PAGE_READWRITE)
+	_ = windows.VirtualUnlock(address(bytes), uintptr(len(bytes)))
 }
 
 func unreserve(bytes []byte) { _ = windows.VirtualFree(address(bytes), 0, windows.MEM_RELEASE) }
