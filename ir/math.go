@@ -43,7 +43,6 @@ const (
 	Min
 	Max
 	Polygamma
-	MathCount
 )
 
 var mathTable = [...]struct {
