@@ -121,7 +121,7 @@ func constants() []*builtin {
 	return list
 }
 
-// extendMaths lets pow and powi take what ** takes, and min and max any number of arguments.
+// extendMaths lets the functions of several numbers take what the operators take, and min and max any number of them.
 func extendMaths(all map[string]*builtin) {
 	pow, powi := all["pow"], all["powi"]
 	pow.check = checkPow
@@ -132,29 +132,28 @@ func extendMaths(all map[string]*builtin) {
 	pow.lower, pow.elementwise = (*lowerer).power, true
 	powi.lower, powi.elementwise = (*lowerer).power, true
 	all["xor"] = xorBuiltin()
+	for _, name := range []string{"min", "max", "clamp", "hypot", "atan2"} {
+		broadcastArguments(all[name])
+	}
 	extendToMany(all["min"], "minimum")
 	extendToMany(all["max"], "maximum")
 }
 
 // extendToMany gives more than two numbers to the reduction, which shares a tie equally among them.
 func extendToMany(b *builtin, reduction string) {
-	checkTwo, lowerTwo := b.check, b.lower
+	lowerTwo := b.lower
 	b.most = anyNumber
-	b.check = func(c *checker, u *use) *typ {
-		t := checkTwo(c, u)
-		for i := range u.args {
-			c.need(u, i, t)
-		}
-		return t
-	}
 	b.lower = func(l *lowerer, args []value, t *typ) value {
 		switch last := len(args) - 1; {
 		case last == 1:
 			return lowerTwo(l, args, t)
-		case t.isInt() || l.hasUsersRules(b):
-			return l.builtin(b, []value{l.builtin(b, args[:last], t), args[last]}, t)
+		case t.core().isInt() || l.hasUsersRules(b):
+			others := l.builtin(b, args[:last], nested(t.core(), deepest(leavesOf(args[:last]))))
+			return l.builtin(b, []value{others, args[last]}, t)
 		}
-		return l.libraryCall(reduction, t.kind, l.arrayOfValues(arrayOf(t), args))
+		return leaf(l.elementwise(b.name, b.name, func(l *lowerer, xs []*ir.Value) *ir.Value {
+			return l.libraryCall(reduction, xs[0].Type.Kind, l.arrayOfValues(arrayOf(t.core()), mapped(xs, leaf))).only()
+		}, leavesOf(args)...))
 	}
 }
 

@@ -160,11 +160,26 @@ func makeElementwise(b *builtin) {
 		}, func() bool { return c.narrow(t.core(), floats) })
 		return t
 	}
-	b.lower = func(l *lowerer, args []value, _ *typ) value {
-		return leaf(l.elementwise(b.name, "", func(l *lowerer, xs []*ir.Value) *ir.Value {
-			return l.libraryCall(b.name, xs[0].Type.Kind, leaf(xs[0])).only()
-		}, args[0].only()))
+	b.lower = b.lowerByElement
+}
+
+// broadcastArguments extends a function of several numbers to arrays, which meet as those of + do.
+func broadcastArguments(b *builtin) {
+	b.elementwise, b.lower = true, b.lowerByElement
+	b.check = func(c *checker, u *use) *typ {
+		number, rank := c.fresh(b.allowed), 0
+		for i, t := range u.args {
+			c.need(u, i, nested(number, t.rank()))
+			rank = max(rank, t.rank())
+		}
+		return nested(number, rank)
 	}
+}
+
+func (b *builtin) lowerByElement(l *lowerer, args []value, _ *typ) value {
+	return leaf(l.elementwise(b.name, b.name, func(l *lowerer, xs []*ir.Value) *ir.Value {
+		return l.libraryCall(b.name, xs[0].Type.Kind, mapped(xs, leaf)...).only()
+	}, leavesOf(args)...))
 }
 
 // floatsLike is an array of f64 as deep as t.
