@@ -232,6 +232,11 @@ func (c *checker) power(o operation, base, exponent *typ) *typ {
 		if result.isNumber() && base.isOpen() {
 			c.narrow(base, floats)
 		}
+		for _, t := range []*typ{base, exponent} {
+			if t.core().isOpen() {
+				c.unify(result, nested(c.fresh(anything), t.rank())) // at least that deep
+			}
+		}
 		if base.core().isOpen() || exponent.core().isOpen() {
 			return []*typ{base.core(), exponent.core(), result}
 		}

@@ -90,7 +90,7 @@ func checkPow(c *checker, u *use) *typ {
 			fail(u.span, "", "expected %s, but this %s gives %s", describe(result), u.name, describe(t))
 		}
 	}
-	whole := u.call != nil
+	whole := u.call != nil && (u.call.Method || base.isNumber())
 	c.constrain(guessLiterals, func() []*typ {
 		whole = whole && base.class()&exponent.class()&result.class()&integers != 0
 		switch {
