@@ -4,6 +4,8 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/adrepl/adrepl/ad/internal/dataflow"
+	"github.com/adrepl/adrepl/ad/internal/list"
 	"github.com/adrepl/adrepl/ir"
 )
 
@@ -19,77 +21,22 @@ import (
 // zero times that would put a NaN in a derivative that has nothing to do with it.
 // For the same reason a callee is analysed, and later linearized, once for each
 // pattern of varied arguments and useful results.
-
-const varied marks = 1
-
-// maxVariants bounds the patterns for which the callees of one derivative are analysed.
-const maxVariants = 200_000
-
-// An activity holds the active values of one function, in one pattern.
-type activity struct {
-	*facts
-	results []bool
-	active  map[*ir.Value]bool
-	callees map[*ir.Instr]*activity
-	round   int
-
-	// As with facts, the nearest call that takes no tape knows about the slots.
-	keeper      *activity
-	usefulSlots map[*ir.Slot]bool
-}
-
-func (a *activity) isActive(v *ir.Value) bool { return a.active[v] }
-
-func (a *activity) mask(values []*ir.Value) []bool { return apply(values, a.isActive) }
-
-// An analysis finds the activity of a derivative's functions.
-type analysis struct {
-	*derivative
-	flow
-	activities map[activityContext]*activity
-	usesFrames bool
-}
-
-type activityContext struct {
-	facts   *facts
-	results string
-	lender  *activity
-}
-
-// analyse returns the activity of the function being differentiated.
-func (d *derivative) analyse() (*analysis, *activity) {
-	an := &analysis{derivative: d, activities: map[activityContext]*activity{}}
-	an.constant = func(*ir.Value) marks { return 0 }
-	an.transfer = an.vary
-	facts := an.solve(d.primal, apply(d.wrt, func(wanted bool) marks {
+func (d *derivative) findActive(r request) activity {
+	an := d.analysis
+	// Forward from the inputs: what varies.
+	facts := an.solver.Mark(r.primal, list.Map(r.wrt, func(wanted bool) dataflow.Marks {
 		if wanted {
 			return varied
 		}
 		return 0
-	}), an.stopped)
-	for {
-		before := an.changes
-		an.round++
-		root := an.enterUseful(nil, facts, d.outputs)
-		if an.changes == before || an.stopped() {
-			return an, root
-		}
-	}
+	}))
+	// Backward from the outputs: what of that matters.
+	live := an.solver.Live(facts, r.outputs)
+	d.fail(an.err)
+	return activity{an, live}
 }
 
-func (an *analysis) stopped() bool {
-	if len(an.contexts)+len(an.activities) > maxVariants {
-		an.fail(tooLarge(an.primal, fmt.Sprintf("its callees would need over %d variants", maxVariants)))
-	}
-	an.fail(an.ctx.Err())
-	return an.err != nil
-}
-
-// isActiveSlot reports whether the push or pop in needs a tangent. The answer is
-// the same at both ends of a slot, or a tangent would be pushed and never popped.
-func (a *activity) isActiveSlot(in *ir.Instr, t ir.Type) bool {
-	return t.HasFloats() && a.keeper.usefulSlots[slotKey(in)]
-}
+const varied dataflow.Marks = 1
 
 // inputs are the operands of in whose tangents reach its result.
 func inputs(in *ir.Instr) []*ir.Value {
@@ -102,120 +49,140 @@ func inputs(in *ir.Instr) []*ir.Value {
 	return in.Args
 }
 
-// vary marks the results of in that depend on a varied operand.
-func (an *analysis) vary(at *facts, in *ir.Instr) {
-	anyVaried := at.anyMarked(inputs(in), varied)
+// vary is the forward step: the float results of in vary if an input does.
+// Branches, loops and the tape are the solver's concern.
+func (an *analysis) vary(at *dataflow.Facts, in *ir.Instr) {
+	anyVaried := at.Any(inputs(in), varied)
 	if in.Op == ir.OpCall && (anyVaried || in.TakesTape()) && !an.stopped() {
 		m := an.chooseMethod(at, in)
-		at.methods[in] = m
-		if m.target != nil {
-			m.facts = an.enter(at, m.target, at.inRule || m.kind == byLinearRule, apply(m.argOf, func(i int) marks {
-				if i == nowhere {
-					return 0
-				}
-				return at.of(in.Args[i])
-			}))
-			for k, result := range in.Results {
-				if m.yieldOf[k] != nowhere {
-					at.add(result, m.facts.of(m.target.Body.Yield[m.yieldOf[k]]))
-				}
-			}
+		if an.methods[callSite{at, in}] = m; m.target != nil {
+			an.varyThrough(at, in, m)
 			return
 		}
 	}
 	for _, result := range in.Results {
 		if anyVaried && result.Type.HasFloats() {
-			at.add(result, varied)
+			at.Add(result, varied)
 		}
 	}
 }
 
-// enterUseful works back from the given results to the varied values they depend on.
-func (an *analysis) enterUseful(caller *activity, f *facts, results []bool) *activity {
-	context := activityContext{facts: f, results: maskKey(results)}
-	if takesTape(f.f) {
-		context.lender = caller.keeper
-	}
-	a := an.activities[context]
-	if a == nil {
-		a = &activity{facts: f, results: results, active: map[*ir.Value]bool{}, callees: map[*ir.Instr]*activity{}}
-		if a.keeper = context.lender; a.keeper == nil {
-			a.keeper, a.usefulSlots = a, map[*ir.Slot]bool{}
+// varyThrough looks into the body or the rule by which call is differentiated.
+func (an *analysis) varyThrough(at *dataflow.Facts, call *ir.Instr, m *method) {
+	m.facts = at.Enter(m.target, at.InRule || m.kind == byLinearRule, list.Map(m.argOf, func(i int) dataflow.Marks {
+		if i == nowhere {
+			return 0
 		}
-		an.activities[context] = a
-	}
-	if a.round < an.round && !an.stopped() {
-		a.round = an.round
-		a.use(pick(f.f.Body.Yield, results)...)
-		an.useBlock(a, f.f.Body)
-	}
-	return a
-}
-
-// use notes that values matter, and reports whether that made any active.
-func (a *activity) use(values ...*ir.Value) (changed bool) {
-	for _, v := range values {
-		if a.of(v) == varied && !a.active[v] {
-			a.active[v], changed = true, true
-			a.flow.changes++
-		}
-	}
-	return changed
-}
-
-func (an *analysis) useBlock(a *activity, block *ir.Block) {
-	for _, in := range slices.Backward(block.Instrs) {
-		used := slices.ContainsFunc(in.Results, a.isActive)
-		switch {
-		case in.Op == ir.OpIf:
-			for _, arm := range in.Blocks {
-				a.use(pick(arm.Yield, a.mask(in.Results))...)
-				an.useBlock(a, arm)
-			}
-		case in.Op.IsLoop():
-			an.useLoop(a, in)
-		case in.Op == ir.OpPush && a.isActiveSlot(in, in.Last().Type):
-			a.use(in.Last())
-		case in.Op == ir.OpPop && used && !a.keeper.usefulSlots[slotKey(in)]:
-			a.keeper.usefulSlots[slotKey(in)] = true
-			an.changes++
-		case in.Op == ir.OpCall && (used || a.methods[in].alwaysApplies(in)):
-			an.useCall(a, in)
-		case used:
-			a.use(inputs(in)...)
+		return at.Of(call.Args[i])
+	}))
+	for k, result := range call.Results {
+		if m.yieldOf[k] != nowhere {
+			at.Add(result, m.facts.Of(m.target.Body.Yield[m.yieldOf[k]]))
 		}
 	}
 }
 
-// useLoop makes a carry active if its final value matters, or its value in any trip.
-func (an *analysis) useLoop(a *activity, in *ir.Instr) {
-	body := in.Body()
-	carries := body.Carried()
-	a.use(pick(carries, a.mask(in.Results[:in.Carries()]))...)
-	a.use(pick(body.Yield, a.mask(carries))...)
-	for again := true; again; again = a.use(pick(body.Yield, a.mask(carries))...) {
-		an.useBlock(a, body)
+// use is the backward step: the inputs of in matter if a result does.
+func (an *analysis) use(at *dataflow.Liveness, in *ir.Instr) {
+	switch m := (activity{an, at}).differentiates(in); {
+	case m != nil && m.target != nil:
+		useThrough(at, in, m)
+	case slices.ContainsFunc(in.Results, at.IsLive):
+		at.Use(inputs(in)...)
 	}
-	a.use(pick(in.Starts(), a.mask(carries))...)
 }
 
-func (an *analysis) useCall(a *activity, in *ir.Instr) {
-	m := a.methods[in]
-	if m == nil || m.target == nil {
-		a.use(in.Args...)
-		return
-	}
+func useThrough(at *dataflow.Liveness, call *ir.Instr, m *method) {
 	results := make([]bool, len(m.target.Results))
-	for k, result := range in.Results {
-		if a.active[result] {
+	for k, result := range call.Results {
+		if at.IsLive(result) {
 			results[m.yieldOf[k]] = true
 		}
 	}
-	callee := an.enterUseful(a, m.facts, results)
-	a.callees[in] = callee
+	callee := at.Enter(call, m.facts, results)
 	for p, param := range m.target.Params() {
-		if callee.active[param] {
-			a.use(in.Args[m.argOf[p]])
+		if callee.IsLive(param) {
+			at.Use(call.Args[m.argOf[p]])
 		}
 	}
+}
+
+// An activity holds the active values of one function, in one pattern.
+type activity struct {
+	analysis *analysis
+	live     *dataflow.Liveness
+}
+
+func (a activity) function() *ir.Func { return a.live.Facts.Func }
+
+// results marks the results that the caller wants tangents of.
+func (a activity) results() []bool { return a.live.Results }
+
+// inRule reports whether the function is a #[jvp] rule, or is called from one.
+func (a activity) inRule() bool { return a.live.Facts.InRule }
+
+// tangentParams marks the parameters that have a tangent. A tape's is a second tape.
+func (a activity) tangentParams() []bool {
+	return list.Map(a.function().Params(), func(p *ir.Value) bool { return a.live.IsLive(p) || p.IsTape() })
+}
+
+// isActiveSlot reports whether the push or pop in needs a tangent. The answer is
+// the same at both ends of a slot, or a tangent would be pushed and never popped.
+func (a activity) isActiveSlot(in *ir.Instr, t ir.Type) bool {
+	return t.HasFloats() && a.live.IsLiveSlot(in)
+}
+
+// differentiates gives the method of a call that has a derivative, and nil for any other instruction.
+func (a activity) differentiates(in *ir.Instr) *method {
+	if in.Op != ir.OpCall {
+		return nil
+	}
+	m := a.analysis.methods[callSite{a.live.Facts, in}]
+	if m == nil || !m.alwaysApplies(in) && !slices.ContainsFunc(in.Results, a.live.IsLive) {
+		return nil
+	}
+	return m
+}
+
+// callee is the activity of the body or the rule that call goes through.
+func (a activity) callee(call *ir.Instr) activity { return activity{a.analysis, a.live.Callees[call]} }
+
+// An analysis serves one derivative, and the replays of its checkpoints.
+type analysis struct {
+	expander expander
+	request  request
+	solver   dataflow.Solver
+	methods  map[callSite]*method // of the calls with a varied argument
+	isHigher bool                 // the derivative has another within it, or around it
+	err      error
+
+	usesRules   bool // of the user's
+	usesFrames  bool // a pair of halves, which needs a tape of its own
+	highestSlot int  // on the tapes of inner derivatives
+}
+
+type callSite struct {
+	caller *dataflow.Facts
+	call   *ir.Instr
+}
+
+// maxVariants bounds the patterns for which the callees of one derivative are analysed.
+const maxVariants = 200_000
+
+func newAnalysis(e expander, r request) *analysis {
+	an := &analysis{expander: e, request: r, methods: map[callSite]*method{}}
+	an.solver = dataflow.Solver{Forward: an.vary, Backward: an.use, Stop: an.stopped, OnSlot: func(slot *ir.Slot) {
+		an.highestSlot = max(an.highestSlot, slot.Number)
+	}}
+	return an
+}
+
+func (an *analysis) stopped() bool {
+	if an.err == nil {
+		an.err = an.expander.ctx.Err()
+	}
+	if an.err == nil && an.solver.Contexts() > maxVariants {
+		an.err = tooLarge(an.request.primal, fmt.Sprintf("its callees would need over %d variants", maxVariants))
+	}
+	return an.err != nil
 }

@@ -4,6 +4,8 @@ import (
 	"fmt"
 	"strings"
 
+	"github.com/adrepl/adrepl/ad/internal/build"
+	"github.com/adrepl/adrepl/ad/internal/list"
 	"github.com/adrepl/adrepl/ir"
 )
 
@@ -19,51 +21,53 @@ func (t *transposer) operation(in *ir.Instr, w *ir.Value) {
 		t.addTo(y, w)
 	case ir.OpSub:
 		t.addTo(x, w)
-		t.set(y, t.sub(t.adjoints[y], w))
+		t.set(y, t.b.sub(t.adjoints[y], w))
 	case ir.OpNeg:
-		t.set(x, t.sub(t.adjoints[x], w))
+		t.set(x, t.b.sub(t.adjoints[x], w))
 	case ir.OpMul:
 		if isTangent(x) {
-			t.addTo(x, t.mul(w, y))
+			t.addTo(x, t.b.mul(w, y))
 		} else {
-			t.addTo(y, t.mul(x, w))
+			t.addTo(y, t.b.mul(x, w))
 		}
 	case ir.OpDiv:
-		t.addTo(x, t.Binary(ir.OpDiv, w, y))
+		t.addTo(x, t.b.Binary(ir.OpDiv, w, y))
 	case ir.OpCast:
-		t.addTo(x, t.Value(ir.OpCast, x.Type, w))
+		t.addTo(x, t.b.Value(ir.OpCast, x.Type, w))
 	default:
 		t.arrayOperation(in, w)
 	}
 }
 
-// arrayOperation turns reads into additions, and writes into reads.
+// arrayOperation turns reads into additions, and writes into reads:
+//
+//	dv = da[i]    =>   ∂a[i] += ∂v
+//	da[i] = dv    =>   ∂v += ∂a[i]; ∂a[i] = 0
 func (t *transposer) arrayOperation(in *ir.Instr, w *ir.Value) {
 	a, v := in.Args[0], in.Last()
 	switch in.Op {
 	case ir.OpPeek:
-		t.borrowRows(in.Args[:1])
-		t.set(a, t.accum(in, t.adjoints[a], in.Path(), w))
+		t.takeRows(in.Args[:1])
+		t.set(a, t.b.accum(a.Type, t.adjoints[a], in.Path(), w))
 	case ir.OpAccum:
 		t.addTo(a, w)
 		t.addElement(v, w, in.Path()...)
 	case ir.OpPut: // the element that was overwritten had no part in the result
 		t.addElement(v, w, in.Path()...)
 		if isTangent(a) {
-			t.addTo(a, t.Write(ir.OpPut, w, in.Path(), ir.Zero(v.Type)))
+			t.addTo(a, t.b.Write(ir.OpPut, w, in.Path(), ir.Zero(v.Type)))
 		}
 	case ir.OpArray:
 		for i, element := range in.Args {
 			t.addElement(element, w, ir.Index(i))
 		}
 	case ir.OpFill:
-		sum := t.For(ir.Index(0), a, t.adjointsOf(in.Args[1:]), func(b *ir.Builder, i *ir.Value, sum []*ir.Value) []*ir.Value {
+		sum := build.Count(t.b.Builder, a, t.adjointsOf(in.Args[1:]), func(b *ir.Builder, i *ir.Value, sum []*ir.Value) []*ir.Value {
 			return []*ir.Value{linear{b}.add(sum[0], b.Read(ir.OpPeek, w, i))}
 		})
-		sum.Bounded = true
-		t.set(v, sum.Result())
+		t.set(v, sum[0])
 	case ir.OpFit: // cutting to a shape is its own transpose
-		t.addTo(a, t.Value(ir.OpSparse, w.Type, t.Value(ir.OpFit, w.Type.Plain(), w, v)))
+		t.addTo(a, t.b.Value(ir.OpSparse, w.Type, t.b.Value(ir.OpFit, w.Type.Plain(), w, v)))
 	case ir.OpMatMul:
 		t.matmulOperation(in, w)
 	default:
@@ -77,31 +81,31 @@ func (t *transposer) matmulOperation(in *ir.Instr, w *ir.Value) {
 	flipA, flipB := in.Flip[0], in.Flip[1]
 	switch {
 	case isTangent(a) && !flipA:
-		t.addTo(a, t.matmul(w, b, [2]bool{false, !flipB}, m, n, k))
+		t.addTo(a, t.b.matmul(w, b, [2]bool{false, !flipB}, m, n, k))
 	case isTangent(a):
-		t.addTo(a, t.matmul(b, w, [2]bool{flipB, true}, k, n, m))
+		t.addTo(a, t.b.matmul(b, w, [2]bool{flipB, true}, k, n, m))
 	case !flipB:
-		t.addTo(b, t.matmul(a, w, [2]bool{!flipA, false}, k, m, n))
+		t.addTo(b, t.b.matmul(a, w, [2]bool{!flipA, false}, k, m, n))
 	default:
-		t.addTo(b, t.matmul(w, a, [2]bool{true, flipA}, n, m, k))
+		t.addTo(b, t.b.matmul(w, a, [2]bool{true, flipA}, n, m, k))
 	}
 }
 
-// borrowRows starts the adjoint of a row from that row of its matrix's adjoint,
+// takeRows starts the adjoint of a row from that row of its matrix's adjoint,
 // in place of zero. Transposing the read of the row adds it back, to the zero left
 // here, which is a move. So a row costs O(1), however long it is. A sum may be taken
-// in any order, so this is right even if the same row is borrowed twice.
-func (t *transposer) borrowRows(values []*ir.Value) {
+// in any order, so this is right even if the same row is taken twice.
+func (t *transposer) takeRows(values []*ir.Value) {
 	for _, row := range values {
 		read := row.Def
 		if !isTangent(row) || !row.Type.IsArray() || t.adjoints[row] != nil || read == nil || read.Op != ir.OpPeek || read.Parent != t.from {
 			continue
 		}
 		matrix := read.Args[0]
-		t.borrowRows(read.Args[:1])
+		t.takeRows(read.Args[:1])
 		if whole := t.adjoints[matrix]; whole != nil {
-			t.set(row, t.Read(ir.OpPeek, whole, read.Path()...))
-			t.set(matrix, t.Write(ir.OpPut, whole, read.Path(), ir.Zero(row.Type)))
+			t.set(row, t.b.Read(ir.OpPeek, whole, read.Path()...))
+			t.set(matrix, t.b.Write(ir.OpPut, whole, read.Path(), ir.Zero(row.Type)))
 		}
 	}
 }
@@ -109,7 +113,7 @@ func (t *transposer) borrowRows(values []*ir.Value) {
 // addElement adds an element of the adjoint w, or all of it if the path is empty, to the adjoint of v.
 func (t *transposer) addElement(v, w *ir.Value, path ...*ir.Value) {
 	if isTangent(v) && len(path) > 0 {
-		w = t.Read(ir.OpPeek, w, path...)
+		w = t.b.Read(ir.OpPeek, w, path...)
 	}
 	t.addTo(v, w)
 }
@@ -117,7 +121,7 @@ func (t *transposer) addElement(v, w *ir.Value, path ...*ir.Value) {
 // addTo adds w, which may be nil, to the adjoint of v.
 func (t *transposer) addTo(v, w *ir.Value) {
 	if isTangent(v) && w != nil {
-		t.set(v, t.add(t.adjoints[v], w))
+		t.set(v, t.b.add(t.adjoints[v], w))
 	}
 }
 
@@ -128,14 +132,14 @@ func (t *transposer) set(v, sum *ir.Value) {
 	case sum.Def != nil && sum.Name == "":
 		nameAdjoint(sum, v)
 	case v.Origin != nil && sum.Origin != v.Origin && !v.Type.IsArray():
-		sum = nameAdjoint(t.Unary(ir.OpCopy, sum), v)
+		sum = nameAdjoint(t.b.Unary(ir.OpCopy, sum), v)
 	}
 	t.adjoints[v] = sum
 }
 
 // adjointsOf lists the adjoints of tangents, with the zeros written out.
 func (t *transposer) adjointsOf(tangents []*ir.Value) []*ir.Value {
-	return apply(tangents, func(v *ir.Value) *ir.Value { return orZero(t.adjoints[v], v.Type) })
+	return list.Map(tangents, func(v *ir.Value) *ir.Value { return orZero(t.adjoints[v], v.Type) })
 }
 
 func nameAdjoint(adjoint, tangent *ir.Value) *ir.Value {

@@ -3,22 +3,88 @@ package ad
 import (
 	"slices"
 
+	"github.com/adrepl/adrepl/ad/internal/binomial"
+	"github.com/adrepl/adrepl/ad/internal/list"
+	"github.com/adrepl/adrepl/ad/internal/rewrite"
 	"github.com/adrepl/adrepl/ir"
 )
 
-// A checkpoint trades time for memory. The forward sweep runs the plain code and
-// saves only what went in. The reverse sweep runs it again, without its output and
-// with a tape of its own, and takes that tape back at once:
+// A checkpoint trades time for memory. The forward sweep runs the code without its
+// tangents, and saves only what went in. The reverse sweep runs it again, without its
+// output and with a tape of its own, and takes that tape back at once:
 //
 //	y = f(x)   =>   y = f(x); push x   …   x′ = pop; ∂x = vjp(f)(x′, ∂y)
 //
-// So to the linearizer it is a reverse rule, which we write ourselves. The first
-// run calls functions and not their rules, and trusts that both give the same value.
+// So to the linearizer it is a reverse rule, which we write ourselves. A loop is
+// replayed trip by trip, from a few snapshots (internal/binomial).
+
+// checkpointCall reports false if the call must be linearized as any other.
+func (l *linearizer) checkpointCall(b *ir.Builder, in *ir.Instr) bool {
+	d, callee := l.all.d, l.activity.callee(in)
+	if in.TakesTape() || !l.mayCheckpoint() || d.mustRunOnce(in.Callee) {
+		return false
+	}
+	l.firstRun(b, in)
+	wrt := callee.tangentParams()
+	replay := d.replay(d.quiet(in.Callee), wrt, callee.results())
+	l.emitLinear(b, replay, l.primal.List(in.Args), list.Pick(in.Args, wrt), list.Pick(in.Results, callee.results()))
+	return true
+}
+
+// checkpointLoop reports false if the loop must be linearized as any other.
+func (l *linearizer) checkpointLoop(b *ir.Builder, in *ir.Instr, activeCarries []bool) bool {
+	if !slices.Contains(activeCarries, true) || !l.mayCheckpoint() {
+		return false
+	}
+	d, free := l.all.d, rewrite.NewFreeValues(nil).Of(in)
+	if slices.ContainsFunc(free, (*ir.Value).IsTape) {
+		return false // what pushes or pops cannot be run twice
+	}
+	steps := d.stepsOf(l.activity.function(), in, free)
+	if d.mustRunOnce(steps.trip) {
+		return false
+	}
+	// The forward sweep runs the loop as it is.
+	plain := *l
+	plain.primalOnly = true
+	plain.loop(b, in)
+
+	// The reverse sweep needs its range, and the state that it started from.
+	lo, hi := l.primal.Value(in.Lo()), l.primal.Value(in.Hi())
+	if in.Op == ir.OpLoop {
+		lo, hi = ir.Index(0), l.primal.Value(in.Results[in.Carries()])
+	}
+	state, active := slices.Concat(in.Starts(), free), slices.Concat(activeCarries, l.mask(free))
+	primals, step := slices.Concat(list.Of(lo, hi), l.primal.List(state)), steps.trip
+	wrt := func(step *ir.Func) []bool {
+		return slices.Concat(list.Of(false), active, list.Repeat(false, len(step.Params())-1-len(active)))
+	}
+	untaped := func(step *ir.Func) *ir.Func {
+		return d.untaped(request{primal: step, wrt: wrt(step), outputs: activeCarries})
+	}
+	if steps.block != nil {
+		blocks := b.Call(binomial.Partition(in, untaped(step)), slices.Concat(primals, l.primal.List(in.Results[:in.Carries()]))...).Results
+		primals, step = slices.Concat(list.Of(ir.Index(0), blocks[0]), primals[2:], list.Of(lo, hi, blocks[1])), steps.block
+	}
+	loop := &binomial.Loop{
+		Instr: in, Step: untaped(step), StepVJP: d.replay(step, wrt(step), activeCarries),
+		Seeds: len(list.Places(activeCarries)), InBlocks: steps.block != nil,
+	}
+	l.emitLinear(b, loop.Transpose(), primals, list.Pick(state, active), list.Pick(in.Results, activeCarries))
+	return true
+}
+
+func (l *linearizer) mayCheckpoint() bool {
+	return l.all.d.request.isReverse() && !l.all.d.expander.options.AsRules && !l.activity.inRule()
+}
 
 // replays are the functions made for the checkpoints under one derivative.
 type replays struct {
-	steps map[*ir.Instr]*ir.Func
-	vjps  map[replayKey]*ir.Func
+	steps     map[*ir.Instr]steps
+	vjps      map[replayKey]*ir.Func
+	firstRuns map[activity]*ir.Func
+	tapeless  map[tapeParam]*ir.Func
+	linear    map[*ir.Func]bool // known to reach no reverse rule that is not linear
 }
 
 type replayKey struct {
@@ -27,56 +93,31 @@ type replayKey struct {
 }
 
 func newReplays() *replays {
-	return &replays{map[*ir.Instr]*ir.Func{}, map[replayKey]*ir.Func{}}
+	return &replays{map[*ir.Instr]steps{}, map[replayKey]*ir.Func{}, map[activity]*ir.Func{}, map[tapeParam]*ir.Func{}, map[*ir.Func]bool{}}
 }
 
-func (l *linearizer) mayCheckpoint() bool {
-	return l.all.isReverse() && !l.all.AsRules && !l.inRule && !l.primalOnly
+// The steps of a loop are functions from a counter, its carries and its free values to its next carries.
+type steps struct {
+	trip  *ir.Func
+	block *ir.Func // of several trips, if the loop carries an array
 }
 
-func (l *linearizer) checkpointCall(b *ir.Builder, in *ir.Instr) {
-	l.copy(b, in)
-	callee := l.callees[in]
-	wrt := callee.tangentParams()
-	vjp := l.all.replayVJP(l.all.quiet(in.Callee), wrt, callee.results)
-	l.emitLinear(b, vjp, l.primal.List(in.Args), pick(in.Args, wrt), pick(in.Results, callee.results))
-}
-
-// checkpointLoop reports false for a loop that pushes or pops, which cannot be run twice.
-func (l *linearizer) checkpointLoop(b *ir.Builder, in *ir.Instr, activeCarries []bool) bool {
-	free := newFreeValues(func(*ir.Value) bool { return true }).of(in)
-	if slices.ContainsFunc(free, (*ir.Value).IsTape) {
-		return false
+func (d *derivative) stepsOf(f *ir.Func, loop *ir.Instr, free []*ir.Value) steps {
+	s, known := d.replays.steps[loop]
+	if !known {
+		trip, c := ir.NewFunc(f.Name+".step", loop.Span), ir.NewCopier()
+		c.Params(trip.Body, slices.Concat(loop.Body().Params, free))
+		trip.Return(c.Splice(&ir.Builder{Block: trip.Body}, loop.Body())[:loop.Carries()]...)
+		if s.trip = d.quiet(trip); slices.ContainsFunc(loop.Starts(), (*ir.Value).IsArray) {
+			s.block = binomial.Block(loop, s.trip)
+		}
+		d.replays.steps[loop] = s
 	}
-	plain := *l
-	plain.primalOnly, plain.activity = true, &activity{facts: l.facts}
-	plain.loop(b, in)
-
-	lo, hi := l.primal.Value(in.Lo()), l.primal.Value(in.Hi())
-	if in.Op == ir.OpLoop {
-		lo, hi = ir.Index(0), l.primal.Value(in.Results[in.Carries()])
-	}
-	if l.all.replays.steps[in] == nil {
-		l.all.replays.steps[in] = l.all.quiet(outlineStep(l.f, in, free))
-	}
-	step, state := l.all.replays.steps[in], slices.Concat(in.Starts(), free)
-	wrt := slices.Concat(activeCarries, l.mask(free))
-	stepVJP := l.all.replayVJP(step, slices.Concat([]bool{false}, wrt), activeCarries)
-	l.emitLinear(b, binomialReversal(in, step, stepVJP, wrt),
-		slices.Concat([]*ir.Value{lo, hi}, l.primal.List(state)), pick(state, wrt), pick(in.Results, activeCarries))
-	return true
-}
-
-// outlineStep makes one trip of a loop a function, from the counter, the carries and the free values to the carries.
-func outlineStep(f *ir.Func, loop *ir.Instr, free []*ir.Value) *ir.Func {
-	step, c := ir.NewFunc(f.Name+".step", loop.Span), ir.NewCopier()
-	c.Params(step.Body, slices.Concat(loop.Body().Params, free))
-	step.Return(c.Splice(&ir.Builder{Block: step.Body}, loop.Body())[:loop.Carries()]...)
-	return step
+	return s
 }
 
 func (d *derivative) quiet(f *ir.Func) *ir.Func {
-	silenced, err := quiet(d.ctx, f)
+	silenced, err := quiet(d.expander.ctx, f)
 	if err != nil {
 		d.fail(err)
 		return f
@@ -84,22 +125,24 @@ func (d *derivative) quiet(f *ir.Func) *ir.Func {
 	return silenced
 }
 
-// replayVJP gives the function from f's arguments and the seeds of its outputs to the adjoints in wrt.
-func (d *derivative) replayVJP(f *ir.Func, wrt, outputs []bool) *ir.Func {
-	key := replayKey{f, maskKey(wrt), maskKey(outputs)}
+// replay gives the function from f's arguments and the seeds of its outputs to the adjoints in wrt.
+func (d *derivative) replay(f *ir.Func, wrt, outputs []bool) *ir.Func {
+	key := replayKey{f, list.Key(wrt), list.Key(outputs)}
 	if known := d.replays.vjps[key]; known != nil {
 		return known
 	}
 	// If f is recursive, its derivative calls this one before it is done.
 	vjp := ir.NewFunc(f.Name+".replay", f.Span)
-	for _, t := range slices.Concat(ir.TypesOf(f.Params()), apply(pick(f.Results, outputs), ir.Type.Tangent)) {
+	for _, t := range slices.Concat(ir.TypesOf(f.Params()), list.Map(list.Pick(f.Results, outputs), ir.Type.Tangent)) {
 		vjp.Body.AddParam(t, "")
 	}
 	(&ir.Builder{Block: vjp.Body}).Assert(ir.BoolConst(false), "a checkpoint ran before its derivative was compiled", "")
-	vjp.Return(apply(pick(f.Params(), wrt), func(x *ir.Value) *ir.Value { return orZero(nil, x.Type) })...)
-	d.replays.vjps[key] = vjp
+	vjp.Return(list.Map(list.Pick(f.Params(), wrt), func(x *ir.Value) *ir.Value { return orZero(nil, x.Type) })...)
+	vjp.Replay, d.replays.vjps[key] = true, vjp
 
-	inner := &derivative{expander: d.expander, replays: d.replays, request: request{op: ir.OpVJP, primal: f, wrt: wrt, outputs: outputs, replay: true}}
+	// It shares the analysis, or each of a chain of checkpoints would analyse all those below it again.
+	inner := newDerivative(d.expander, request{op: ir.OpVJP, primal: f, wrt: wrt, outputs: outputs, sparse: true})
+	inner.analysis, inner.replays, inner.warnings = d.analysis, d.replays, d.warnings
 	if err := inner.run(nil); err != nil {
 		d.fail(err)
 	} else {

@@ -35,11 +35,12 @@ type Slot struct {
 
 // Explain takes a derivative instruction through the same passes as Expand and Lower.
 func Explain(ctx context.Context, instr *ir.Instr, o Options) (*Derivation, error) {
-	d, err := newExpander(ctx, o).begin(instr)
+	o.NaN = KeepNaN
+	d, _, err := newExpander(ctx, o).begin(instr)
 	if err != nil {
 		return nil, blame(err, instr.Span)
 	}
-	out := &Derivation{Primal: d.primal}
+	out := &Derivation{Primal: d.request.primal}
 	var untrimmed []*slot
 	err = d.run(func(p pass) {
 		root := d.snapshot()
@@ -57,7 +58,7 @@ func Explain(ctx context.Context, instr *ir.Instr, o Options) (*Derivation, erro
 			out.Slots[i].Fate = s.fate.reason
 		}
 	}
-	if d.isReverse() {
+	if d.request.isReverse() {
 		lowered, err := Lower(ctx, d.root, o)
 		if err != nil {
 			return nil, blame(err, instr.Span)

@@ -17,10 +17,10 @@ type fate struct {
 // inlined several times, a copy that is still saved speaks for all.
 func (t *trimmer) recordFates(untrimmed []*slot) {
 	kept, known := map[*ir.Value]bool{}, map[*ir.Value]bool{}
-	for _, s := range t.slots {
+	for _, s := range t.d.slots {
 		kept[s.value] = true
 	}
-	for _, v := range t.values {
+	for _, v := range t.forward.values {
 		known[v] = true
 	}
 	for _, s := range untrimmed {
@@ -36,7 +36,7 @@ func (t *trimmer) recordFates(untrimmed []*slot) {
 }
 
 func (t *trimmer) fateOf(v *ir.Value, kept map[*ir.Value]bool, inlined bool) fate {
-	original := t.same.of(v)
+	original := t.forward.same.Of(v)
 	switch kind := t.kindOf(original); {
 	case original.IsConst():
 		return fate{true, "a constant"}

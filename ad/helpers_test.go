@@ -8,6 +8,7 @@ import (
 	"testing"
 
 	"github.com/adrepl/adrepl/ad"
+	"github.com/adrepl/adrepl/internal/engine"
 	"github.com/adrepl/adrepl/internal/opt"
 	"github.com/adrepl/adrepl/internal/syntax"
 	"github.com/adrepl/adrepl/interp"
@@ -60,7 +61,7 @@ func compile(t *testing.T, f *ir.Func, s setting) (*ir.Func, error) {
 // An outcome is the last float that a program gave, and what that took.
 type outcome struct {
 	value  float64
-	counts interp.Counts
+	counts engine.Counts
 }
 
 // work counts operations and the elements that were allocated, copied or merged.
@@ -77,7 +78,7 @@ func tryRun(t *testing.T, program string, s setting, env interp.Env) (outcome, e
 	var m interp.Machine
 	defer m.Close()
 	var o outcome
-	result, err := m.Watch(t.Context(), f, nil, env, interp.Probe{Counts: &o.counts})
+	result, err := engine.Watch(t.Context(), &m, f, nil, env, engine.Probe{Counts: &o.counts})
 	if err != nil {
 		return o, err
 	}

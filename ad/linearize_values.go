@@ -1,8 +1,23 @@
 package ad
 
-import "github.com/adrepl/adrepl/ir"
+import (
+	"github.com/adrepl/adrepl/ad/internal/list"
+	"github.com/adrepl/adrepl/ir"
+)
 
 // This file keeps the linearizer's books: what each value became, and what it is called.
+
+func (l *linearizer) isActive(v *ir.Value) bool { return !l.primalOnly && l.activity.live.IsLive(v) }
+
+func (l *linearizer) mask(values []*ir.Value) []bool { return list.Map(values, l.isActive) }
+
+// builderFor appends to a block on behalf of in, so that the views can trace the new code to it.
+func (l *linearizer) builderFor(block *ir.Block, in *ir.Instr) *ir.Builder {
+	if l.inPlaceOf != nil {
+		return &ir.Builder{Block: block, Span: in.Span.Or(l.inPlaceOf.Span), Origin: l.inPlaceOf}
+	}
+	return &ir.Builder{Block: block, Span: in.Span, Origin: in}
+}
 
 // copy appends in, without its blocks, to the primal code.
 func (l *linearizer) copy(b *ir.Builder, in *ir.Instr) *ir.Instr {
@@ -33,7 +48,7 @@ func (l *linearizer) nameTangent(dv, of *ir.Value) *ir.Value {
 	dv.Role = ir.Tangent
 	if l.inPlaceOf == nil && of.Name != "" {
 		dv.Name, dv.Origin = "d"+of.Name, of
-		if l.inRule && len(of.Name) > 1 && of.Name[0] == 'd' {
+		if l.activity.inRule() && len(of.Name) > 1 && of.Name[0] == 'd' {
 			dv.Name = of.Name // the tangent of a rule's dx is the real dx
 		}
 	}
@@ -84,15 +99,7 @@ func isNew(v *ir.Value, b *ir.Builder) bool {
 
 // tangentsOf lists the tangents of values, with the zeros written out.
 func (l *linearizer) tangentsOf(values []*ir.Value) []*ir.Value {
-	return apply(values, func(v *ir.Value) *ir.Value { return orZero(l.tangents[v], v.Type) })
-}
-
-// orZero is d, or if that is nil the zero tangent or adjoint of a value of type t.
-func orZero(d *ir.Value, t ir.Type) *ir.Value {
-	if d == nil {
-		return ir.Zero(t.Tangent())
-	}
-	return d
+	return list.Map(values, func(v *ir.Value) *ir.Value { return orZero(l.tangents[v], v.Type) })
 }
 
 func tangentBuilder(b *ir.Builder) *ir.Builder {
@@ -114,7 +121,7 @@ func fitAll(b *ir.Builder, derivatives, primals []*ir.Value) []*ir.Value {
 
 // sparseAll is the way back from fitAll.
 func sparseAll(b *ir.Builder, plain []*ir.Value) []*ir.Value {
-	return apply(plain, func(v *ir.Value) *ir.Value {
+	return list.Map(plain, func(v *ir.Value) *ir.Value {
 		if !v.Type.IsArray() {
 			return v
 		}

@@ -3,25 +3,26 @@ package ad
 import (
 	"context"
 
+	"github.com/adrepl/adrepl/ad/internal/rewrite"
 	"github.com/adrepl/adrepl/ir"
 )
 
 // prepare gives root as the passes want it: without glue, and with a name on every
 // value, from which the names of its tangent and adjoint are made.
 func prepare(ctx context.Context, root *ir.Func) (*ir.Func, error) {
-	key := ir.MemoKey{Pass: "prepare"}
-	return rewriteGraph(ctx, root, key, func(*ir.Func) bool { return true }, func(f *ir.Func) error {
-		inlined := substitution{}
+	p := rewrite.Pass{Key: ir.MemoKey{Pass: "prepare"}, Needs: func(*ir.Func) bool { return true }}
+	p.Edit = func(f *ir.Func) error {
+		inlined := rewrite.Substitution{}
 		ir.Rebuild(f.Body, func(b *ir.Builder, in *ir.Instr) {
-			if g := in.Callee; g != nil && g.Wrapper && g.Rules == nil && !g.Checkpoint && g.Memo(key) != nil {
-				inlined.bind(in.Results, b.Inline(g, in.Args))
+			if g := in.Callee; g != nil && g.Wrapper && g.Rules == nil && !g.Checkpoint && p.IsDone(g) {
+				inlined.Bind(in.Results, b.Inline(g, in.Args))
 				return
 			}
 			// The user could not give a built-in's loops a bound.
 			in.Bounded = in.Bounded || f.Builtin && in.Op.IsLoop()
 			b.Keep(in)
 		})
-		f.Body.ReplaceUses(inlined.of)
+		f.Body.ReplaceUses(inlined.Of)
 		for v, name := range ir.Names(f) {
 			if v.IsTape() {
 				continue
@@ -33,14 +34,16 @@ func prepare(ctx context.Context, root *ir.Func) (*ir.Func, error) {
 			v.Name = name
 		}
 		return nil
-	})
+	}
+	return p.Run(ctx, root)
 }
+
+func isOutput(in *ir.Instr) bool { return in.Op == ir.OpHost && in.Host.Effect == ir.Output }
 
 // quiet gives root without its prints and plots, for a run that repeats an earlier one.
 func quiet(ctx context.Context, root *ir.Func) (*ir.Func, error) {
-	isOutput := func(in *ir.Instr) bool { return in.Op == ir.OpHost && in.Host.Effect == ir.Output }
-	needs := func(f *ir.Func) bool { return f.Rules != nil || has(isOutput)(f) }
-	return rewriteGraph(ctx, root, ir.MemoKey{Pass: "quiet"}, needs, func(f *ir.Func) error {
+	needs := func(f *ir.Func) bool { return f.Rules != nil || rewrite.Has(isOutput)(f) }
+	return rewrite.Pass{Key: ir.MemoKey{Pass: "quiet"}, Needs: needs, Edit: func(f *ir.Func) error {
 		ir.Rebuild(f.Body, func(b *ir.Builder, in *ir.Instr) {
 			if !isOutput(in) {
 				b.Keep(in)
@@ -50,7 +53,7 @@ func quiet(ctx context.Context, root *ir.Func) (*ir.Func, error) {
 			f.Rules = quietRules(f.Rules)
 		}
 		return nil
-	})
+	}}.Run(ctx, root)
 }
 
 // quietRules silences the rules that run in place of their function. A reverse

@@ -1,10 +1,22 @@
 package ad
 
-import "github.com/adrepl/adrepl/ir"
+import (
+	"github.com/adrepl/adrepl/ad/internal/list"
+	"github.com/adrepl/adrepl/ad/internal/rewrite"
+	"github.com/adrepl/adrepl/ir"
+)
 
-// While a pass works, the second sweep simply uses values of the first, in scope
-// or not. Before it ends, it makes each such use go through a recall, which keeps
-// the IR valid and shows what the tape will have to carry.
+// After unzip there are two sweeps: the primal code, and then the tangent or reverse
+// code. The second needs values of the first that are out of scope by then. A recall
+// names such a value without saying how it gets there:
+//
+//	if c { k = 2*x }   …   if c { k′ = recall k; ∂x = k′ * ∂v }
+//
+// That keeps the IR valid, and shows what the tape will have to carry.
+//
+// A recall belongs before the first use of its value, and which use comes first changes
+// when code is reversed or inlined. So transpose and trim start by taking the recalls
+// out, work as if every value were in scope, and end by placing them again.
 
 // prime marks the second sweep's copy of a value: k′.
 const prime = "′"
@@ -34,7 +46,7 @@ func primed(copied, v *ir.Value) *ir.Value {
 // removeRecalls undoes placeRecalls.
 func (d *derivative) removeRecalls() {
 	for _, f := range d.secondSweep() {
-		recalled := substitution{}
+		recalled := rewrite.Substitution{}
 		ir.Rebuild(f.Body, func(b *ir.Builder, in *ir.Instr) {
 			if in.Op == ir.OpRecall {
 				recalled[in.Result()] = in.Recalled
@@ -42,7 +54,7 @@ func (d *derivative) removeRecalls() {
 				b.Keep(in)
 			}
 		})
-		f.Body.ReplaceUses(recalled.of)
+		f.Body.ReplaceUses(recalled.Of)
 	}
 }
 
@@ -53,13 +65,14 @@ type fetch func(b *ir.Builder, v *ir.Value, use func(*ir.Value) *ir.Value) *ir.V
 // bringIntoScope replaces each use of a value that is out of scope with what fetch
 // gives: in the twin of the value's block, or in the user's own if staysNear says so.
 func (d *derivative) bringIntoScope(staysNear func(v *ir.Value, user *ir.Instr) bool, fetch fetch) {
-	s := &scoper{staysNear: staysNear, fetch: fetch, open: map[*ir.Block]*ir.Block{}, fetched: map[fetchedAt]*ir.Value{}}
+	s := &fetcher{staysNear: staysNear, fetch: fetch, open: map[*ir.Block]*ir.Block{}, fetched: map[fetchedAt]*ir.Value{}}
 	for _, f := range d.secondSweep() {
 		s.block(f.Body)
 	}
 }
 
-type scoper struct {
+// A fetcher walks the second sweep for bringIntoScope.
+type fetcher struct {
 	staysNear func(*ir.Value, *ir.Instr) bool
 	fetch     fetch
 	open      map[*ir.Block]*ir.Block // from the twin of each enclosing block to that block
@@ -72,7 +85,7 @@ type fetchedAt struct {
 	block *ir.Block
 }
 
-func (s *scoper) block(block *ir.Block) {
+func (s *fetcher) block(block *ir.Block) {
 	if block.Twin != nil {
 		s.open[block.Twin] = block
 		defer delete(s.open, block.Twin)
@@ -82,7 +95,7 @@ func (s *scoper) block(block *ir.Block) {
 	for _, in := range instrs {
 		if in.Role != ir.Primal {
 			s.user = in
-			in.Args = apply(in.Args, s.use)
+			in.Args = list.Map(in.Args, s.use)
 			for _, inner := range in.Blocks {
 				s.block(inner)
 			}
@@ -91,7 +104,7 @@ func (s *scoper) block(block *ir.Block) {
 	}
 }
 
-func (s *scoper) use(v *ir.Value) *ir.Value {
+func (s *fetcher) use(v *ir.Value) *ir.Value {
 	at := fetchedAt{v, s.open[v.Block()]}
 	if at.block == nil {
 		return v
@@ -108,21 +121,21 @@ func (s *scoper) use(v *ir.Value) *ir.Value {
 // passParams gives each second half the wanted parameters of its forward half,
 // which its callers then have to recall. It returns what stands for each. Most go
 // unused, and removeDead drops those again.
-func (d *derivative) passParams(wanted func(*ir.Value) bool) substitution {
-	passed, live := substitution{}, d.liveCalls()
+func (d *derivative) passParams(wanted func(*ir.Value) bool) rewrite.Substitution {
+	passed, live := rewrite.Substitution{}, d.liveCalls()
 	for _, f := range d.secondSweep() {
 		if f != d.root {
-			for _, param := range filter(d.forwardHalf[f].Params(), wanted) {
+			for _, param := range list.Filter(d.forwardHalf[f].Params(), wanted) {
 				passed[param] = f.Body.AddParam(param.Type, "").Like(param)
 			}
 		}
 		for in := range f.Body.All() {
 			if forward := d.forwardHalf[in.Callee]; forward != nil {
-				args := apply(forward.Params(), func(p *ir.Value) *ir.Value { return ir.Undef(p.Type) })
+				args := list.Map(forward.Params(), func(p *ir.Value) *ir.Value { return ir.Undef(p.Type) })
 				if call := d.forwardCall[in]; live[call] {
 					args = call.Args
 				}
-				in.Args = append(in.Args, pick(args, apply(forward.Params(), wanted))...)
+				in.Args = append(in.Args, list.Pick(args, list.Map(forward.Params(), wanted))...)
 			}
 		}
 	}

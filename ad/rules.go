@@ -4,11 +4,20 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/adrepl/adrepl/ad/internal/list"
 	"github.com/adrepl/adrepl/ir"
 )
 
-// callRule linearizes a call through a rule of its callee. The built-ins' rules,
-// in the prelude, come this way like any user's.
+// A rule gives a function's derivative in place of its body. A #[jvp] rule is tangent
+// code already, so linearization only has to put it in:
+//
+//	y = sin(x)   =>   y = sin(x);  dy = cos(x) * dx
+//
+// A reverse rule is the transpose of tangent code that nobody has written. So the
+// tangent is a placeholder, the instruction linear, which transposition replaces with the rule.
+// The built-ins' rules, in the prelude, come this way like any user's.
+
+// callRule linearizes a call through the rule that the analysis chose (rules_choice.go).
 func (l *linearizer) callRule(b *ir.Builder, in *ir.Instr, m *method) {
 	switch m.kind {
 	case byLinearRule:
@@ -18,71 +27,71 @@ func (l *linearizer) callRule(b *ir.Builder, in *ir.Instr, m *method) {
 	case byVJPRule, byTapedRule:
 		l.reverseRule(b, in, m)
 	default:
-		l.all.fail(blame(m.fault, b.Span.Or(l.site)))
+		l.all.d.fail(blame(m.fault, b.Span.Or(l.site)))
 		l.copy(b, in)
 	}
 }
 
 // linearRule takes the tangent of a #[jvp] rule along its tangents: see lookIntoRule.
 func (l *linearizer) linearRule(b *ir.Builder, in *ir.Instr, m *method) {
-	rule, xs := l.callees[in], l.primal.List(in.Args)
-	standIns := apply(pick(xs, m.rules.Wrt), func(x *ir.Value) *ir.Value { return standIn(b, x) })
+	rule, xs := l.activity.callee(in), l.primal.List(in.Args)
+	args := slices.Concat(xs, standIns(b, xs, m))
 	var tangents []*ir.Value
-	for _, i := range pick(m.argOf, rule.tangentParams()) {
+	for _, i := range list.Pick(m.argOf, rule.tangentParams()) {
 		tangents = append(tangents, l.tangentsOf(in.Args[i:i+1])...)
 	}
 	emit := l.callLinearized
-	if rule.f.Builtin && !slices.ContainsFunc(xs, (*ir.Value).IsArray) {
+	if rule.function().Builtin && !slices.ContainsFunc(xs, (*ir.Value).IsArray) {
 		emit = l.inlineLinearized
 	}
-	results, dys := emit(b, rule, slices.Concat(xs, standIns), tangents)
+	results, dys := emit(b, rule, args, tangents)
 	ys := results[:len(in.Results)]
-	if !rule.f.Builtin {
+	if !rule.function().Builtin {
 		checkRuleTangents(b, m.rule, results[len(ys):], ys)
 	}
 	l.bind(b, in.Results, ys)
-	l.bindTangents(b, filter(in.Results, l.isActive), dys)
+	l.bindTangents(b, list.Filter(in.Results, l.isActive), dys)
 }
 
-// standIn is what a linear rule gets for the tangent of x. Only its shape matters, so
+// standIns are what a linear rule gets for the tangents of xs. Only their shapes matter, so
 // an array stands in for itself: zeros would cost O(n), even if the rule reads one element.
-func standIn(b *ir.Builder, x *ir.Value) *ir.Value {
-	if x.IsArray() {
-		return b.Unary(ir.OpDetach, x)
-	}
-	return ir.Zero(x.Type)
+func standIns(b *ir.Builder, xs []*ir.Value, m *method) []*ir.Value {
+	return list.Map(list.Pick(xs, m.rules.Wrt), func(x *ir.Value) *ir.Value {
+		if x.IsArray() {
+			return b.Unary(ir.OpDetach, x)
+		}
+		return ir.Zero(x.Type)
+	})
 }
 
 // inlineLinearized is callLinearized without the call, so that sin(x) is followed by dx * cos(x).
-func (l *linearizer) inlineLinearized(b *ir.Builder, rule *activity, args, tangents []*ir.Value) (ys, dys []*ir.Value) {
+func (l *linearizer) inlineLinearized(b *ir.Builder, rule activity, args, tangents []*ir.Value) (ys, dys []*ir.Value) {
 	inner := *l
 	inner.activity, inner.inPlaceOf = rule, b.Origin
 	inner.primal, inner.tangents = ir.NewCopier(), map[*ir.Value]*ir.Value{}
-	inner.primal.Bind(rule.f.Params(), args)
-	for i, param := range pick(rule.f.Params(), rule.tangentParams()) {
+	inner.primal.Bind(rule.function().Params(), args)
+	for i, param := range list.Pick(rule.function().Params(), rule.tangentParams()) {
 		if !tangents[i].IsConst() {
 			inner.tangents[param] = tangents[i]
 		}
 	}
-	return inner.block(b.Block, rule.f.Body), inner.tangentsOf(pick(rule.f.Body.Yield, rule.results))
+	return inner.block(b.Block, rule.function().Body), inner.tangentsOf(list.Pick(rule.function().Body.Yield, rule.results()))
 }
 
 // opaqueRule calls a #[jvp] rule as it is written.
 func (l *linearizer) opaqueRule(b *ir.Builder, in *ir.Instr, m *method) {
 	xs, t := l.primal.List(in.Args), tangentBuilder(b)
-	dxs := fitAll(t, l.tangentsOf(pick(in.Args, m.rules.Wrt)), pick(xs, m.rules.Wrt))
-	results := b.Call(m.rule, slices.Concat(xs, dxs)...).Results
+	dxs := fitAll(t, l.tangentsOf(list.Pick(in.Args, m.rules.Wrt)), list.Pick(xs, m.rules.Wrt))
+	results := l.all.d.expander.callOpaqueRule(b, m.rule, xs, dxs, len(in.Results))
 	ys, dys := results[:len(in.Results)], results[len(in.Results):]
 	checkRuleTangents(b, m.rule, dys, ys)
 	l.bind(b, in.Results, ys)
-	l.bindTangents(b, filter(in.Results, hasFloats), sparseAll(t, dys))
+	l.bindTangents(b, list.Filter(in.Results, hasFloats), sparseAll(t, dys))
 }
 
 func checkRuleTangents(b *ir.Builder, rule *ir.Func, dys, ys []*ir.Value) {
-	checkShapes(b, dys, filter(ys, hasFloats), fmt.Sprintf("the tangent that %s returns must have the shape of the value", rule.Name))
+	checkShapes(b, dys, list.Filter(ys, hasFloats), fmt.Sprintf("the tangent that %s returns must have the shape of the value", rule.Name))
 }
-
-func hasFloats(v *ir.Value) bool { return v.Type.HasFloats() }
 
 // reverseRule linearizes a call whose tangent is known only by its transpose. The
 // tangent is one linear instruction, which never runs: transposition will replace
@@ -94,13 +103,18 @@ func (l *linearizer) reverseRule(b *ir.Builder, in *ir.Instr, m *method) {
 		l.copy(b, in)
 	} else {
 		frames = []*ir.Value{l.frames}
-		b.Emit(ir.OpPush, []*ir.Value{l.frames, ir.Index(ir.FrameBottom)}).Slot = &ir.Slot{InFrame: true}
-		l.bind(b, in.Results, b.Call(m.rule, slices.Concat(frames, xs)...).Results)
+		l.bind(b, in.Results, callForwardHalf(b, m, l.frames, xs))
 	}
 	ys := l.primal.List(in.Results)
 	active := l.mask(in.Args)
-	transposed := ruleTranspose(b.Span, m, xs, ys, active, l.mask(in.Results))
-	l.emitLinear(b, transposed, slices.Concat(xs, ys, frames), pick(in.Args, active), filter(in.Results, l.isActive))
+	transposed := l.all.d.expander.ruleTranspose(b.Span, m, xs, ys, active, l.mask(in.Results))
+	l.emitLinear(b, transposed, slices.Concat(xs, ys, frames), list.Pick(in.Args, active), list.Filter(in.Results, l.isActive))
+}
+
+// callForwardHalf opens a frame on the tape, for the half to push to.
+func callForwardHalf(b *ir.Builder, m *method, frames *ir.Value, xs []*ir.Value) []*ir.Value {
+	b.Emit(ir.OpPush, list.Of(frames, ir.Index(ir.FrameBottom))).Slot = &ir.Slot{InFrame: true}
+	return b.Call(m.rule, slices.Concat(list.Of(frames), xs)...).Results
 }
 
 // emitLinear gives outputs the tangents that come from those of inputs, by the map with the given transpose.
@@ -113,16 +127,13 @@ func (l *linearizer) emitLinear(b *ir.Builder, transposed *ir.Func, primals, inp
 // ruleTranspose wraps a reverse rule as the transpose of a linear instruction. It
 // fills in the zeros, and checks what the rule gives back. It is inlined, so only
 // the primal values that it uses are saved.
-func ruleTranspose(span ir.Span, m *method, args, results []*ir.Value, activeArgs, activeResults []bool) *ir.Func {
-	rule := m.rule
-	if m.kind == byTapedRule {
-		rule = m.back
-	}
+func (e expander) ruleTranspose(span ir.Span, m *method, args, results []*ir.Value, activeArgs, activeResults []bool) *ir.Func {
+	rule := *m.reverseHalf()
 	f := ir.NewFunc(rule.Name, span)
 	f.Wrapper = true
 	b := &ir.Builder{Block: f.Body, Span: span, Role: ir.Adjoint}
 	param := func(v *ir.Value) *ir.Value { return f.Body.AddParam(v.Type, v.Name) }
-	xs, ys := apply(args, param), apply(results, param)
+	xs, ys := list.Map(args, param), list.Map(results, param)
 	given := xs
 	if m.kind == byTapedRule {
 		given = []*ir.Value{f.Body.AddParam(ir.Tape.Type(), "frames")}
@@ -135,7 +146,7 @@ func ruleTranspose(span ir.Span, m *method, args, results []*ir.Value, activeArg
 			seeds = append(seeds, orZero(nil, y.Type))
 		}
 	}
-	adjoints := b.Call(rule, slices.Concat(given, fitAll(b, seeds, filter(ys, hasFloats)))...).Results
+	adjoints := e.callOpaqueRule(b, rule, given, fitAll(b, seeds, list.Filter(ys, hasFloats)), 0)
 	b.Span = rule.Span.Or(span)
 	if m.kind == byTapedRule {
 		tag := b.Emit(ir.OpPop, given, ir.I64.Type())
@@ -143,9 +154,9 @@ func ruleTranspose(span ir.Span, m *method, args, results []*ir.Value, activeArg
 		b.Assert(b.Binary(ir.OpEq, tag.Result(), ir.Index(ir.FrameBottom)),
 			fmt.Sprintf("%s pops less than %s pushed", rule.Name, m.rule.Name), "pop every value that was pushed, last first")
 	}
-	wanted := pick(activeArgs, m.rules.Wrt)
-	adjoints = pick(adjoints, wanted)
-	checkShapes(b, adjoints, pick(xs, activeArgs), fmt.Sprintf("what %s returns must have the shape of the argument", rule.Name))
+	wanted := list.Pick(activeArgs, m.rules.Wrt)
+	adjoints = list.Pick(adjoints, wanted)
+	checkShapes(b, adjoints, list.Pick(xs, activeArgs), fmt.Sprintf("what %s returns must have the shape of the argument", rule.Name))
 	f.Return(sparseAll(b, adjoints)...)
 	return f
 }

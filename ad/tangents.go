@@ -4,38 +4,25 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/adrepl/adrepl/ad/internal/list"
+	"github.com/adrepl/adrepl/ad/internal/strongzero"
 	"github.com/adrepl/adrepl/ir"
 )
 
-// operation copies an instruction that has no blocks and no callee, and adds its tangent.
-func (l *linearizer) operation(b *ir.Builder, in *ir.Instr) {
-	t := linear{tangentBuilder(b)}
-	switch {
-	case in.Op == ir.OpTape || in.Slot != nil:
-		l.copy(b, in)
-		l.tapeTangent(t, in)
-	case len(in.Results) != 1 || !l.active[in.Result()]:
-		l.copy(b, in)
-	case in.Op == ir.OpAppend:
-		end := b.Len(l.primal.Value(in.Args[0])) // first, so that the array can grow in place
-		l.copy(b, in)
-		l.bindTangents(b, in.Results, []*ir.Value{t.accum(in, l.tangents[in.Args[0]], []*ir.Value{end}, l.tangents[in.Last()])})
-	default:
-		out := l.copy(b, in)
-		d := apply(in.Args, func(arg *ir.Value) *ir.Value { return l.tangents[arg] })
-		if in.Op == ir.OpMath {
-			l.all.fail(fmt.Errorf("%s: the primitive %s is used on an active value, outside its rule", in.Span, in.Math))
-		} else if slices.ContainsFunc(d, func(dv *ir.Value) bool { return dv != nil }) {
-			l.bindTangents(b, in.Results, []*ir.Value{tangent(b, t, out, d)})
-		}
-	}
-}
+// This file is the calculus. Beside each value v, forward mode computes its tangent
+// dv: how fast v changes as the inputs move in some direction. The tangent of a
+// result follows from the operands and their tangents, one operation at a time:
+//
+//	z = x * y      dz = dx * y + x * dy
+//
+// Functions such as sin are not here. They have rules in the prelude (rules.go).
 
-// tangent is the calculus. Given the tangents d of in's operands, it emits the
-// tangent of its result: what is linear through t, and anything else through b.
+// tangent emits the tangent of the result of in, given the tangents d of its operands.
+// A tangent that is known to be zero is nil. What is linear in the tangents is built
+// through t, and anything else through b.
 func tangent(b *ir.Builder, t linear, in *ir.Instr, d []*ir.Value) *ir.Value {
-	x, z := in.Args[0], in.Result()
-	y, dx, dy := in.Last(), d[0], d[len(d)-1]
+	x, y, z := in.Args[0], in.Last(), in.Result()
+	dx, dy := d[0], d[len(d)-1]
 	switch in.Op {
 	case ir.OpCopy, ir.OpSparse:
 		return dx
@@ -58,29 +45,37 @@ func tangent(b *ir.Builder, t linear, in *ir.Instr, d []*ir.Value) *ir.Value {
 	case ir.OpCast:
 		return t.Value(ir.OpCast, z.Type, dx)
 	}
-	return arrayTangent(t, in, d)
+	return arrayTangent(b, t, in, d)
 }
 
 // arrayTangent does to the tangents what in does to the values, since moving
-// elements about is linear. Sparse arrays need no lengths and no checks.
-func arrayTangent(t linear, in *ir.Instr, d []*ir.Value) *ir.Value {
+// elements about is linear:
+//
+//	v = a[i]       dv = da[i]
+//	a[i] = v       da[i] = dv
+//
+// The tangent of an array is a sparse array. It has no length, and is zero wherever
+// nothing was written. Its read is peek, its write is put, and its += is accum.
+func arrayTangent(b *ir.Builder, t linear, in *ir.Instr, d []*ir.Value) *ir.Value {
 	a, da, dv, typ := in.Args[0], d[0], d[len(d)-1], in.Result().Type.Tangent()
 	switch in.Op {
+	case ir.OpGet, ir.OpPeek:
+		return t.Read(ir.OpPeek, da, in.Path()...)
+	case ir.OpSet, ir.OpPut:
+		if in.Fresh { // the old element was a constant, so its tangent is zero already
+			return t.accum(typ, da, in.Path(), dv)
+		}
+		return t.Write(ir.OpPut, orZero(da, typ), in.Path(), orZero(dv, in.Last().Type))
+	case ir.OpAccum:
+		return t.accum(typ, da, in.Path(), dv)
+	case ir.OpDropLast:
+		return t.Write(ir.OpPut, da, list.Of(b.Len(in.Result())), orZero(nil, typ.At(1)))
 	case ir.OpArray:
-		return t.Value(ir.OpArray, typ, apply(d, func(de *ir.Value) *ir.Value { return orZero(de, a.Type) })...)
+		return t.Value(ir.OpArray, typ, list.Map(d, func(de *ir.Value) *ir.Value { return orZero(de, a.Type) })...)
 	case ir.OpFill:
 		filled := t.Value(ir.OpFill, typ, a, dv)
 		filled.Def.InRange = true
 		return filled
-	case ir.OpGet, ir.OpPeek:
-		return t.Read(ir.OpPeek, da, in.Path()...)
-	case ir.OpAccum:
-		return t.accum(in, da, in.Path(), dv)
-	case ir.OpSet, ir.OpPut:
-		if in.Fresh {
-			return t.accum(in, da, in.Path(), dv)
-		}
-		return t.Write(ir.OpPut, orZero(da, typ), in.Path(), orZero(dv, in.Last().Type))
 	case ir.OpFit:
 		return t.Value(ir.OpSparse, typ, t.Value(ir.OpFit, typ.Plain(), da, in.Last()))
 	case ir.OpMatMul:
@@ -89,31 +84,16 @@ func arrayTangent(t linear, in *ir.Instr, d []*ir.Value) *ir.Value {
 	panic(fmt.Sprintf("ad: %s has no tangent", in.Op))
 }
 
-// tapeTangent differentiates the tape of an inner derivative. The tangents travel
-// on a tape of their own, because an outer reverse sweep will run theirs backwards.
-func (l *linearizer) tapeTangent(t linear, in *ir.Instr) {
-	switch {
-	case in.Op == ir.OpTape:
-		l.tangents[in.Result()] = t.Value(ir.OpTape, ir.Tape.Type())
-	case in.Op == ir.OpPush && l.isActiveSlot(in, in.Last().Type):
-		t.Emit(ir.OpPush, l.tangentsOf(in.Args)).Slot = l.all.tangentSlot(in.Slot)
-	case in.Op == ir.OpPop && l.isActiveSlot(in, in.Result().Type):
-		pop := t.Emit(ir.OpPop, l.tangentsOf(in.Args))
-		pop.Slot = l.all.tangentSlot(in.Slot)
-		l.addTangentResults(pop, in.Results)
-	}
-}
-
-func (all *linearization) tangentSlot(primal *ir.Slot) *ir.Slot {
-	if all.tangentSlots[primal] == nil {
-		all.tangentSlots[primal] = all.newSlot()
-		all.tangentSlots[primal].InFrame = primal.InFrame
-	}
-	return all.tangentSlots[primal]
-}
-
-// linear builds tangent and adjoint code, in which nil is a zero that costs nothing.
+// linear is a builder for tangent and adjoint code, in which nil is a zero that costs nothing.
 type linear struct{ *ir.Builder }
+
+// orZero is d, or if that is nil the zero tangent or adjoint of a value of type t, written out.
+func orZero(d *ir.Value, t ir.Type) *ir.Value {
+	if d == nil {
+		return strongzero.Zero(t.Tangent())
+	}
+	return d
+}
 
 func (t linear) add(u, v *ir.Value) *ir.Value {
 	switch {
@@ -144,19 +124,19 @@ func (t linear) mul(u, v *ir.Value) *ir.Value {
 	return t.Binary(ir.OpMul, u, v)
 }
 
-// accum adds dv at a path in da, which belongs to the first operand of in.
-func (t linear) accum(in *ir.Instr, da *ir.Value, path []*ir.Value, dv *ir.Value) *ir.Value {
+// accum adds dv at a path in da, an array of type typ.
+func (t linear) accum(typ ir.Type, da *ir.Value, path []*ir.Value, dv *ir.Value) *ir.Value {
 	if dv == nil || len(path) == 0 {
 		return t.add(da, dv)
 	}
-	return t.Write(ir.OpAccum, orZero(da, in.Args[0].Type), path, dv)
+	return t.Write(ir.OpAccum, orZero(da, typ), path, dv)
 }
 
 func (t linear) matmul(u, v *ir.Value, flip [2]bool, sizes ...*ir.Value) *ir.Value {
 	if u == nil || v == nil {
 		return nil
 	}
-	product := t.Value(ir.OpMatMul, u.Type.Tangent(), slices.Concat([]*ir.Value{u, v}, sizes)...)
+	product := t.Value(ir.OpMatMul, u.Type.Tangent(), slices.Concat(list.Of(u, v), sizes)...)
 	product.Def.Flip = flip
 	return product
 }

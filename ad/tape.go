@@ -3,10 +3,11 @@ package ad
 import (
 	"slices"
 
+	"github.com/adrepl/adrepl/ad/internal/rewrite"
 	"github.com/adrepl/adrepl/ir"
 )
 
-// Tape insertion carries values from the forward sweep to the reverse sweep,
+// Stage 4, tape insertion, carries values from the forward sweep to the reverse sweep,
 // where they are out of scope. Each recall becomes a pop, fed by a push:
 //
 //	if c { k = 2*x }             if c { k = 2*x; push #1 k }
@@ -16,13 +17,15 @@ import (
 // the pushes of each block mirror the pops of its twin, a stack is all it takes.
 // Every recalled value is saved; trim decides which are cheaper to recompute.
 func (d *derivative) insertTape() {
+	// A pair of halves takes the tape as a parameter if there is a recall somewhere under it.
 	d.taped = d.halvesWithTape()
-	t := &taper{derivative: d, slotOf: map[*ir.Instr]*slot{}}
+	// The root makes the tape. Each reverse block gets its pops, and its twin the pushes.
+	t := &tapeInserter{d: d, slotOf: map[*ir.Instr]*slot{}}
 	for _, f := range d.secondSweep() {
 		switch {
 		case f == d.root:
 			t.tapeRoot()
-		case t.taped[f]:
+		case t.d.taped[f]:
 			t.block(f.Body, addTapeParam(d.forwardHalf[f]), addTapeParam(f))
 		}
 	}
@@ -37,15 +40,15 @@ type slot struct {
 	fate          fate
 }
 
-type taper struct {
-	*derivative
+type tapeInserter struct {
+	d      *derivative
 	slotOf map[*ir.Instr]*slot
 }
 
 // halvesWithTape finds the pairs whose reverse half pops, or calls one that does.
 func (d *derivative) halvesWithTape() map[*ir.Func]bool {
 	taped := map[*ir.Func]bool{}
-	pops := has(func(in *ir.Instr) bool { return in.Op == ir.OpRecall || taped[in.Callee] })
+	pops := rewrite.Has(func(in *ir.Instr) bool { return in.Op == ir.OpRecall || taped[in.Callee] })
 	for _, component := range ir.Components(func(f *ir.Func) bool { return d.forwardHalf[f] == nil }, d.secondSweep()...) {
 		if slices.ContainsFunc(component.Funcs, pops) {
 			for _, f := range component.Funcs {
@@ -62,9 +65,9 @@ func addTapeParam(f *ir.Func) *ir.Value {
 	return tape
 }
 
-func (t *taper) tapeRoot() {
-	body := t.root.Body
-	start := &ir.Builder{Block: &ir.Block{}, Span: t.root.Span}
+func (t *tapeInserter) tapeRoot() {
+	body := t.d.root.Body
+	start := &ir.Builder{Block: &ir.Block{}, Span: t.d.root.Span}
 	tape := start.Value(ir.OpTape, ir.Tape.Type())
 	used := false
 	for _, in := range body.Instrs {
@@ -80,9 +83,9 @@ func (t *taper) tapeRoot() {
 
 // nested gives the tape to what lies within the reverse instruction in. If that
 // pops anything, it returns the forward instruction that does the pushing.
-func (t *taper) nested(in *ir.Instr, pushTo, popFrom *ir.Value) (forward *ir.Instr) {
-	if t.taped[in.Callee] {
-		forward = t.forwardCall[in]
+func (t *tapeInserter) nested(in *ir.Instr, pushTo, popFrom *ir.Value) (forward *ir.Instr) {
+	if t.d.taped[in.Callee] {
+		forward = t.d.forwardCall[in]
 		forward.Args = slices.Concat([]*ir.Value{pushTo}, forward.Args)
 		in.Args = slices.Concat([]*ir.Value{popFrom}, in.Args)
 	}
@@ -97,7 +100,7 @@ func (t *taper) nested(in *ir.Instr, pushTo, popFrom *ir.Value) (forward *ir.Ins
 // block turns the recalls of a reverse block into pops, and reports whether it pops at all.
 // Read backwards, it gives the order of the pushes. Each goes as early as that order
 // allows: after its value, and after all that has to push before it.
-func (t *taper) block(reverse *ir.Block, pushTo, popFrom *ir.Value) (pops bool) {
+func (t *tapeInserter) block(reverse *ir.Block, pushTo, popFrom *ir.Value) (pops bool) {
 	forward := reverse.Twin
 	place := map[*ir.Instr]int{} // how many instructions have run after each; a parameter's is 0
 	for i, in := range forward.Instrs {
@@ -123,7 +126,7 @@ func (t *taper) block(reverse *ir.Block, pushTo, popFrom *ir.Value) (pops bool) 
 }
 
 // pushFor turns a recall into a pop, and returns the push that feeds it.
-func (t *taper) pushFor(recall *ir.Instr, pushTo, popFrom *ir.Value) *ir.Instr {
+func (t *tapeInserter) pushFor(recall *ir.Instr, pushTo, popFrom *ir.Value) *ir.Instr {
 	v := recall.Recalled
 	s := &slot{Slot: &ir.Slot{}, value: v, popped: recall.Result()}
 	push := &ir.Instr{Op: ir.OpPush, Args: []*ir.Value{pushTo, v}, Parent: recall.Parent.Twin, Span: recall.Span, Origin: recall.Origin}
@@ -137,24 +140,24 @@ func (t *taper) pushFor(recall *ir.Instr, pushTo, popFrom *ir.Value) *ir.Instr {
 
 // numberSlots numbers the slots in the order that a reader meets their pushes. When
 // trim inserts the tape again, a value that is still saved keeps its number.
-func (t *taper) numberSlots() {
+func (t *tapeInserter) numberSlots() {
 	numbers := map[*ir.Value]int{}
-	for _, earlier := range t.slots {
+	for _, earlier := range t.d.slots {
 		numbers[earlier.value] = earlier.Number
 		if len(earlier.copies) == 1 {
 			numbers[earlier.copies[0]] = earlier.Number
 		}
 	}
-	t.slots = nil
+	t.d.slots = nil
 	taken := map[int]bool{0: true}
-	for _, f := range t.firstSweep() {
+	for _, f := range t.d.firstSweep() {
 		for in := range f.Body.All() {
 			if s := t.slotOf[in]; s != nil {
 				if s.Number = numbers[s.value]; taken[s.Number] {
-					s.Number = t.newSlot().Number
+					s.Number = t.d.newSlot().Number
 				}
 				taken[s.Number] = true
-				t.slots = append(t.slots, s)
+				t.d.slots = append(t.d.slots, s)
 			}
 		}
 	}
@@ -162,11 +165,11 @@ func (t *taper) numberSlots() {
 
 // removeTape undoes insertTape and placeRecalls.
 func (d *derivative) removeTape() {
-	ours, popped := map[*ir.Slot]bool{}, substitution{}
+	ours, popped := map[*ir.Slot]bool{}, rewrite.Substitution{}
 	for _, s := range d.slots {
 		ours[s.Slot], popped[s.popped] = true, s.value
 	}
-	for _, f := range d.members() {
+	for _, f := range d.functions() {
 		ir.Rebuild(f.Body, func(b *ir.Builder, in *ir.Instr) {
 			if d.taped[in.Callee] {
 				in.Args = in.Args[1:]
@@ -175,7 +178,7 @@ func (d *derivative) removeTape() {
 				b.Keep(in)
 			}
 		})
-		f.Body.ReplaceUses(popped.of)
+		f.Body.ReplaceUses(popped.Of)
 		if d.taped[f] {
 			f.Body.Params = f.Params()[1:]
 		}

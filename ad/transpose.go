@@ -2,14 +2,16 @@ package ad
 
 import (
 	"slices"
-	"strings"
 
+	"github.com/adrepl/adrepl/ad/internal/list"
+	"github.com/adrepl/adrepl/ad/internal/rewrite"
 	"github.com/adrepl/adrepl/ir"
 )
 
-// Transposition turns the tangent code into the reverse sweep. That code is a
+// Stage 3, transposition, turns the tangent code into the reverse sweep. That code is a
 // product of linear maps, and the transpose of a product is the product of the
-// transposes, last first. Where a tangent was read, its adjoint is added to:
+// transposes, last first. Each tangent dv becomes an adjoint ∂v: how fast the result
+// changes with v. Where a tangent was read, its adjoint is added to:
 //
 //	dk = 2 * dx                ∂k = ∂v * x;  ∂x = k * ∂v
 //	dv = dk * x + k * dx  =>   ∂x = ∂x + 2 * ∂k
@@ -18,8 +20,10 @@ import (
 // The running sum of an adjoint is handed into each branch, loop and callee that
 // adds to it, so that ∂a[i] += ∂v is one write, however deep it lies.
 func (d *derivative) transpose() {
+	// The order of uses is about to be reversed, so the recalls will belong elsewhere.
 	d.removeRecalls()
-	all := &transposition{derivative: d, free: newFreeValues(isThreaded), reversed: map[*ir.Func]*ir.Func{}}
+	all := &transposition{d: d, free: rewrite.NewFreeValues(isThreaded), reversed: map[*ir.Func]*ir.Func{}}
+	// Declare each callee's reverse half, and then write it, since a body may call any of them.
 	tangentHalves := d.secondSweep()[1:]
 	for _, f := range tangentHalves {
 		all.declare(f)
@@ -27,99 +31,14 @@ func (d *derivative) transpose() {
 	for _, f := range tangentHalves {
 		all.half(f)
 	}
+	// Reverse the tangent code at the end of the root, starting from the seeds.
 	all.transposeRoot()
 	d.placeRecalls()
 }
 
-type transposition struct {
-	*derivative
-	free     *freeValues
-	reversed map[*ir.Func]*ir.Func
-}
-
-// isThreaded reports whether v has an adjoint that is a running sum. A tape's is a tape.
-func isThreaded(v *ir.Value) bool { return isTangent(v) && !v.IsTape() }
-
-// isHandedIn reports whether a reverse half takes a value for this parameter of the tangent half.
-// A scalar's adjoint is summed from zero and returned.
-func isHandedIn(param *ir.Value) bool { return param.Type.IsArray() || param.IsTape() }
-
-// declare makes the reverse half of the tangent half f. It takes the adjoints of
-// f's results, then its tapes and the adjoints so far of its arrays.
-func (all *transposition) declare(f *ir.Func) {
-	reverse := f.Shell()
-	reverse.Name = strings.TrimSuffix(f.Name, tangentSuffix) + reverseSuffix
-	reverse.Body.Twin = f.Body.Twin
-	reverse.Results = ir.TypesOf(filter(f.Params(), isThreaded))
-	for _, v := range slices.Concat(f.Body.Yield, filter(f.Params(), isHandedIn)) {
-		nameAdjoint(reverse.Body.AddParam(v.Type, ""), v)
-	}
-	all.reversed[f], all.forwardHalf[reverse], all.private[reverse] = reverse, all.forwardHalf[f], true
-}
-
-func (all *transposition) half(f *ir.Func) {
-	reverse := all.reversed[f]
-	t := all.begin(f.Body, reverse.Body, map[*ir.Value]*ir.Value{})
-	t.Span = f.Span
-	seeds, handed := reverse.Params()[:len(f.Results)], reverse.Params()[len(f.Results):]
-	for i, param := range filter(f.Params(), isHandedIn) {
-		if param.IsTape() {
-			t.tapes[param] = handed[i]
-		} else {
-			t.adjoints[param] = handed[i]
-		}
-	}
-	t.run(f.Body.Yield, seeds, f.Body.Instrs)
-	reverse.Body.Yield = t.adjointsOf(filter(f.Params(), isThreaded))
-}
-
-// transposeRoot gives the root the signature that was asked for.
-func (all *transposition) transposeRoot() {
-	body, primal := all.root.Body, all.primal
-	xs, dxs := body.Params[:len(all.wrt):len(all.wrt)], body.Params[len(all.wrt):]
-	ys, dys := body.Yield[:len(primal.Results):len(primal.Results)], body.Yield[len(primal.Results):]
-	forward := len(body.Instrs)
-	if first := slices.IndexFunc(body.Instrs, func(in *ir.Instr) bool { return in.Role == ir.Tangent }); first >= 0 {
-		forward = first
-	}
-	tangentCode := body.Instrs[forward:]
-	body.Params, body.Instrs = xs, body.Instrs[:forward:forward]
-
-	t := all.begin(body, body, map[*ir.Value]*ir.Value{})
-	t.Span = primal.Span
-	t.run(dys, t.seeds(dys), tangentCode)
-	t.Span, t.Origin = primal.Span, nil
-	adjoints := t.adjointsOf(dxs)
-	if !all.replay {
-		adjoints = fitAll(t.Builder, adjoints, pick(xs, all.wrt))
-	}
-	if all.withValue {
-		adjoints = slices.Concat(ys, adjoints)
-	}
-	all.root.Return(adjoints...)
-	if all.root.Name = "∇" + primal.Name; all.op != ir.OpGrad {
-		all.root.Name = primal.Name + ".vjp"
-	}
-}
-
-// seeds are the adjoints of the root's results: 1 for a gradient, else parameters.
-func (t *transposer) seeds(dys []*ir.Value) []*ir.Value {
-	if t.all.op == ir.OpGrad {
-		return []*ir.Value{ir.FloatConst(dys[0].Type.Kind, 1)}
-	}
-	seeds := apply(dys, func(dy *ir.Value) *ir.Value { return nameAdjoint(t.Block.AddParam(dy.Type, ""), dy) })
-	if t.all.replay {
-		return seeds
-	}
-	for _, seed := range seeds {
-		seed.Type = seed.Type.Plain()
-	}
-	return sparseAll(t.Builder, seeds)
-}
-
 // A transposer builds the reverse of one block.
 type transposer struct {
-	linear
+	b        linear
 	all      *transposition
 	from     *ir.Block
 	adjoints map[*ir.Value]*ir.Value // the sum so far for each tangent; nil is zero
@@ -134,9 +53,10 @@ func (all *transposition) begin(from, to *ir.Block, tapes map[*ir.Value]*ir.Valu
 func (t *transposer) run(yield, seeds []*ir.Value, instrs []*ir.Instr) {
 	for _, in := range instrs {
 		if in.Op == ir.OpTape {
-			t.tapes[in.Result()] = t.Value(ir.OpTape, ir.Tape.Type())
+			t.tapes[in.Result()] = t.b.Value(ir.OpTape, ir.Tape.Type())
 		}
 	}
+	// What the block yielded gets its adjoint from outside.
 	for k, v := range yield {
 		if isTangent(v) && v.Block() != t.from && t.adjoints[v] == nil {
 			t.adjoints[v] = seeds[k] // it only passes through
@@ -144,8 +64,9 @@ func (t *transposer) run(yield, seeds []*ir.Value, instrs []*ir.Instr) {
 			t.addTo(v, seeds[k])
 		}
 	}
+	// Then each instruction, last first, passes the adjoint of its result to its operands.
 	for _, in := range slices.Backward(instrs) {
-		t.Span, t.Origin = in.Span, in.Origin
+		t.b.Span, t.b.Origin = in.Span, in.Origin
 		switch in.Op {
 		case ir.OpIf:
 			t.branch(in)
@@ -168,38 +89,39 @@ func (t *transposer) run(yield, seeds []*ir.Value, instrs []*ir.Instr) {
 // within returns a transposer for the block from, whose reverse is a new block of out.
 func (t *transposer) within(from *ir.Block, out *ir.Instr) *transposer {
 	inner := t.all.begin(from, out.AddBlock(), t.tapes)
-	inner.Block.Twin, inner.Span, inner.Origin = from.Twin, t.Span, t.Origin
+	inner.b.Block.Twin, inner.b.Span, inner.b.Origin = from.Twin, t.b.Span, t.b.Origin
 	return inner
 }
 
+// branch takes the same arm again. Each arm starts from the sums so far of the tangents from outside, and yields them.
 func (t *transposer) branch(in *ir.Instr) {
-	free := t.all.free.of(in)
-	t.borrowRows(free)
-	out := t.Emit(ir.OpIf, in.Args)
+	free := t.all.free.Of(in)
+	t.takeRows(free)
+	out := t.b.Emit(ir.OpIf, in.Args)
 	for _, arm := range in.Blocks {
 		inner := t.within(arm, out)
 		for _, v := range free {
 			inner.adjoints[v] = t.adjoints[v]
 		}
-		inner.run(arm.Yield, apply(in.Results, func(v *ir.Value) *ir.Value { return t.adjoints[v] }), arm.Instrs)
-		inner.Block.Yield = inner.adjointsOf(free)
+		inner.run(arm.Yield, list.Map(in.Results, func(v *ir.Value) *ir.Value { return t.adjoints[v] }), arm.Instrs)
+		inner.b.Block.Yield = inner.adjointsOf(free)
 	}
 	for _, v := range free {
 		t.adjoints[v] = nameAdjoint(out.AddResult(v.Type), v)
 	}
 }
 
-// loop carries the adjoints of the carries, and those of the tangents from outside.
+// loop counts the other way. It carries the adjoints of the carries, and those of the tangents from outside.
 func (t *transposer) loop(in *ir.Instr) {
-	body, n, free := in.Body(), in.Carries(), t.all.free.of(in)
-	t.borrowRows(free)
-	out := t.Emit(ir.OpFor, slices.Concat(in.Args[:2], t.adjointsOf(in.Results), t.adjointsOf(free)))
+	body, n, free := in.Body(), in.Carries(), t.all.free.Of(in)
+	t.takeRows(free)
+	out := t.b.Emit(ir.OpFor, slices.Concat(in.Args[:2], t.adjointsOf(in.Results), t.adjointsOf(free)))
 	out.Reverse, out.Bounded = !in.Reverse, true
 
 	inner := t.within(body, out)
-	inner.Block.AddParam(ir.I64.Type(), body.Counter().Name)
+	inner.b.Block.AddParam(ir.I64.Type(), body.Counter().Name)
 	carried := slices.Concat(body.Carried(), free)
-	params := apply(carried, func(v *ir.Value) *ir.Value { return nameAdjoint(inner.Block.AddParam(v.Type, ""), v) })
+	params := list.Map(carried, func(v *ir.Value) *ir.Value { return nameAdjoint(inner.b.Block.AddParam(v.Type, ""), v) })
 	for k, v := range free {
 		inner.adjoints[v] = params[n+k]
 	}
@@ -210,9 +132,10 @@ func (t *transposer) loop(in *ir.Instr) {
 		}
 	}
 	inner.run(body.Yield, params[:n], body.Instrs)
-	inner.Block.Yield = inner.adjointsOf(carried)
+	inner.b.Block.Yield = inner.adjointsOf(carried)
 
-	results := apply(carried, func(v *ir.Value) *ir.Value { return nameAdjoint(out.AddResult(v.Type), v) })
+	// After the first trip, the adjoints of the carries belong to what the loop started from.
+	results := list.Map(carried, func(v *ir.Value) *ir.Value { return nameAdjoint(out.AddResult(v.Type), v) })
 	for k, v := range free {
 		t.adjoints[v] = results[n+k]
 	}
@@ -221,11 +144,12 @@ func (t *transposer) loop(in *ir.Instr) {
 	}
 }
 
+// call hands the reverse half the adjoints of the results, and gets those of the arguments.
 func (t *transposer) call(in *ir.Instr) {
 	params := in.Callee.Params()
-	t.borrowRows(in.Args)
+	t.takeRows(in.Args)
 	args := t.adjointsOf(in.Results)
-	for _, arg := range pick(in.Args, apply(params, isHandedIn)) {
+	for _, arg := range list.Pick(in.Args, list.Map(params, isHandedIn)) {
 		if arg.IsTape() {
 			args = append(args, t.tape(arg))
 			continue
@@ -234,25 +158,25 @@ func (t *transposer) call(in *ir.Instr) {
 		args = append(args, orZero(t.adjoints[arg], arg.Type))
 		delete(t.adjoints, arg)
 	}
-	out := t.Call(t.all.reversed[in.Callee], args...)
-	out.Bounded, t.all.forwardCall[out] = in.Bounded, t.all.forwardCall[in]
-	for k, arg := range pick(in.Args, apply(params, isThreaded)) {
+	out := t.b.Call(t.all.reversed[in.Callee], args...)
+	out.Bounded, t.all.d.forwardCall[out] = in.Bounded, t.all.d.forwardCall[in]
+	for k, arg := range list.Pick(in.Args, list.Map(params, isThreaded)) {
 		t.addTo(arg, out.Results[k])
 	}
 }
 
 // givenTranspose transposes a linear instruction, which brings its transpose with it.
 func (t *transposer) givenTranspose(in *ir.Instr) {
-	args := slices.Concat(apply(in.Args[:in.Primals], t.tape), t.adjointsOf(in.Results))
+	args := slices.Concat(list.Map(in.Args[:in.Primals], t.tape), t.adjointsOf(in.Results))
 	var adjoints []*ir.Value
 	if in.Callee.Wrapper {
-		first := len(t.Block.Instrs)
-		adjoints = t.Inline(in.Callee, args)
-		for _, inlined := range t.Block.Instrs[first:] {
+		first := len(t.b.Block.Instrs)
+		adjoints = t.b.Inline(in.Callee, args)
+		for _, inlined := range t.b.Block.Instrs[first:] {
 			inlined.Origin = in.Origin
 		}
 	} else {
-		adjoints = t.Call(in.Callee, args...).Results
+		adjoints = t.b.Call(in.Callee, args...).Results
 	}
 	for k, arg := range in.Args[in.Primals:] {
 		t.addTo(arg, adjoints[k])
@@ -271,9 +195,9 @@ func (t *transposer) tape(v *ir.Value) *ir.Value {
 func (t *transposer) tapeOperation(in *ir.Instr) {
 	switch in.Op {
 	case ir.OpPop:
-		t.Emit(ir.OpPush, []*ir.Value{t.tape(in.Args[0]), t.adjointsOf(in.Results)[0]}).Slot = in.Slot
+		t.b.Emit(ir.OpPush, []*ir.Value{t.tape(in.Args[0]), t.adjointsOf(in.Results)[0]}).Slot = in.Slot
 	case ir.OpPush:
-		pop := t.Emit(ir.OpPop, []*ir.Value{t.tape(in.Args[0])}, in.Last().Type)
+		pop := t.b.Emit(ir.OpPop, []*ir.Value{t.tape(in.Args[0])}, in.Last().Type)
 		pop.Slot = in.Slot
 		t.addTo(in.Last(), pop.Result())
 	}

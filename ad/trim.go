@@ -3,29 +3,35 @@ package ad
 import (
 	"slices"
 
+	"github.com/adrepl/adrepl/ad/internal/list"
+	"github.com/adrepl/adrepl/ad/internal/rewrite"
 	"github.com/adrepl/adrepl/ir"
 )
 
-// Trimming makes the tape as small as is worth it. A push and a pop cost memory,
+// Stage 5, trimming, makes the tape as small as is worth it. A push and a pop cost memory,
 // and in a long loop a trip to main memory; many values can be had for less:
 //
 //	for i { k = 2*x; push k; push i }             for i { k = 2*x }
 //	for i′ rev { i″ = pop; k′ = pop; … }    =>    for i′ rev { k′ = 2*x; … }
 //
-// It takes the tape out, decides value by value (recompute.go), and inserts a
-// tape again for the rest. Before that it inlines small callees, since what a
-// callee has to save, its caller often still has.
+// Recomputing one value may need another that was not on the tape before, and inlining
+// moves values to other blocks. Pushes and pops must still mirror each other afterwards.
+// So trim does not edit the tape: it takes it out, and has stage 4 insert a new one.
+// The first tape is not wasted, since it is what --save all runs and what :tape shows.
 func (d *derivative) trim() {
-	if d.SaveAll {
+	if d.expander.options.SaveAll {
 		return
 	}
 	slots := d.slots
 	d.removeTape()
+	// Inline small callees (trim_inline.go): what a callee has to save, its caller often still has.
 	d.inlineHalves()
 
+	// Decide, for each value that the reverse sweep needs, whether to save it or to recompute it (trim_cost.go).
 	t := newTrimmer(d)
 	t.passed = d.passParams(func(param *ir.Value) bool { return !param.Type.IsArray() && !param.IsTape() })
 	t.decideAll()
+	// Write the recomputations. What is still out of scope after that goes on the new tape.
 	d.bringIntoScope(nil, t.obtain)
 	d.removeDead()
 	d.placeRecalls()
@@ -35,9 +41,9 @@ func (d *derivative) trim() {
 
 // A trimmer decides how the reverse sweep gets each value of the forward sweep.
 type trimmer struct {
-	*derivative
-	*forwardSweep
-	passed  substitution // the parameters that a reverse half gets from its caller
+	d       *derivative
+	forward *forwardSweep
+	passed  rewrite.Substitution // the parameters that a reverse half gets from its caller
 	sources map[*ir.Value]source
 }
 
@@ -61,25 +67,25 @@ const (
 )
 
 func newTrimmer(d *derivative) *trimmer {
-	return &trimmer{derivative: d, forwardSweep: surveyForward(d), sources: map[*ir.Value]source{}}
+	return &trimmer{d: d, forward: surveyForward(d), sources: map[*ir.Value]source{}}
 }
 
 // decideAll goes through the needed values in the order they are computed, so that
 // each can build on those before it.
 func (t *trimmer) decideAll() {
 	needed := map[*ir.Value]bool{}
-	for _, f := range t.secondSweep() {
+	for _, f := range t.d.secondSweep() {
 		for in := range f.Body.All() {
 			if in.Role == ir.Primal {
 				continue
 			}
 			for i, arg := range in.Args {
-				in.Args[i] = t.same.of(arg)
+				in.Args[i] = t.forward.same.Of(arg)
 				needed[in.Args[i]] = true
 			}
 		}
 	}
-	for _, v := range t.values {
+	for _, v := range t.forward.values {
 		if needed[v] {
 			t.decide(v)
 		}
@@ -89,7 +95,7 @@ func (t *trimmer) decideAll() {
 // kindOf is undecided unless the reverse sweep can have v at no further cost.
 func (t *trimmer) kindOf(v *ir.Value) sourceKind {
 	switch {
-	case v.IsConst() || v.Block() == t.root.Body:
+	case v.IsConst() || v.Block() == t.d.root.Body:
 		return inScope
 	case t.passed[v] != nil:
 		return argument
@@ -103,13 +109,13 @@ func (t *trimmer) decide(v *ir.Value) {
 	if t.kindOf(v) != undecided {
 		return
 	}
-	r := &recipe{trimmer: t, depth: t.depth[v.Block()], kinds: map[*ir.Value]sourceKind{}}
+	r := &recomputation{t: t, depth: t.forward.depth[v.Block()], kinds: map[*ir.Value]sourceKind{}}
 	if !r.recompute(v) {
 		t.sources[v] = source{kind: saved}
 		return
 	}
-	for _, ingredient := range r.outer {
-		t.decide(ingredient)
+	for _, operand := range r.outer {
+		t.decide(operand)
 	}
 	for _, step := range r.steps {
 		if t.kindOf(step) == undecided {
@@ -121,16 +127,16 @@ func (t *trimmer) decide(v *ir.Value) {
 
 // obtain emits what stands for v in the reverse sweep. A saved value stands for itself until it is recalled.
 func (t *trimmer) obtain(b *ir.Builder, v *ir.Value, use func(*ir.Value) *ir.Value) *ir.Value {
-	operand := func(v *ir.Value) *ir.Value { return use(t.same.of(v)) }
+	operand := func(v *ir.Value) *ir.Value { return use(t.forward.same.Of(v)) }
 	switch t.kindOf(v) {
 	case argument:
 		return t.passed[v]
 	case counter:
 		return primed(b.Block.Counter(), v)
 	case induction:
-		return primed(inductionValue(b, v, t.stride(v), operand), v)
+		return primed(inductionValue(b, v, t.forward.stride(v), operand), v)
 	case invariant, recomputed:
-		args := apply(v.Def.Args, operand)
+		args := list.Map(v.Def.Args, operand)
 		b.Span, b.Origin = v.Def.Span, v.Def.Origin
 		again := b.Emit(v.Def.Op, args, v.Type)
 		again.Attrs = v.Def.Attrs

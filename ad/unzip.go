@@ -4,10 +4,11 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/adrepl/adrepl/ad/internal/rewrite"
 	"github.com/adrepl/adrepl/ir"
 )
 
-// Unzipping separates the tangent code from the primal code, so that it can be
+// Stage 2, unzipping, separates the tangent code from the primal code, so that it can be
 // reversed on its own. Each branch and loop gets a twin, and each callee two halves:
 //
 //	v, dv = if c {               v = if c { k = 2*x; yield k*x }
@@ -19,35 +20,36 @@ import (
 // is then out of scope where its tangent code needs it, and has to be recalled.
 func (d *derivative) unzip() {
 	d.forwardHalf, d.forwardCall = map[*ir.Func]*ir.Func{}, map[*ir.Instr]*ir.Instr{}
-	u := &unzipper{derivative: d, halves: map[*ir.Func]*split{}}
-	members := d.members()
-	for _, f := range members {
+	u := &unzipper{d: d, halves: map[*ir.Func]*split{}}
+	functions := d.functions()
+	// Split each callee's signature in two, first, since a body may call any of them.
+	for _, f := range functions {
 		for in := range f.Body.All() {
 			if d.private[in.Callee] && u.halves[in.Callee] == nil {
 				u.splitSignature(in)
 			}
 		}
 	}
-	for _, f := range members[1:] {
+	// Move a callee's tangent code to its second half, and the root's to its own end.
+	for _, f := range functions[1:] {
 		u.block(f.Body, u.halves[f].tangent.Body)
 	}
 	tangentCode := &ir.Block{}
 	u.block(d.root.Body, tangentCode)
-	for _, in := range tangentCode.Instrs {
-		(&ir.Builder{Block: d.root.Body}).Keep(in)
-	}
+	(&ir.Builder{Block: d.root.Body}).Keep(tangentCode.Instrs...)
 
-	// The frames of users' rules are the one primal thing that cannot be recalled.
+	// The tape of users' rules is the one primal thing that cannot be recalled, so it is passed again.
 	frames := d.passParams((*ir.Value).IsTape)
 	for _, f := range d.secondSweep() {
-		f.Body.ReplaceUses(frames.of)
+		f.Body.ReplaceUses(frames.Of)
 	}
+	// Drop the twins that got no code, and recall what the rest use out of scope (recall.go).
 	d.removeDead()
 	d.placeRecalls()
 }
 
 type unzipper struct {
-	*derivative
+	d      *derivative
 	halves map[*ir.Func]*split
 }
 
@@ -76,10 +78,10 @@ func (u *unzipper) splitSignature(call *ir.Instr) {
 	name := strings.TrimSuffix(f.Name, jvpSuffix)
 	f.Name, s.tangent.Name = name+forwardSuffix, name+tangentSuffix
 	s.tangent.Body.Twin = f.Body
-	f.Body.Params = moveParams(f.Params(), s.params, s.tangent.Body)
+	f.Body.Params = rewrite.MoveParams(f.Params(), s.params, s.tangent.Body)
 	s.tangent.Return(slices.Clone(f.Body.Yield[s.results:])...)
 	f.Return(slices.Clone(f.Body.Yield[:s.results])...)
-	u.halves[f], u.forwardHalf[s.tangent], u.private[s.tangent] = s, f, true
+	u.halves[f], u.d.forwardHalf[s.tangent], u.d.private[s.tangent] = s, f, true
 }
 
 // block moves the tangent code of block to twin.
@@ -92,24 +94,25 @@ func (u *unzipper) block(block, twin *ir.Block) {
 			b.Keep(in)
 			continue
 		}
+		// A primal instruction stays. If there are tangents inside it, they move to a twin of it.
 		block.Instrs = append(block.Instrs, in)
 		switch {
 		case in.Op == ir.OpIf:
 			u.branch(b, in)
 		case in.Op.IsLoop():
 			u.loop(b, in)
-		case u.private[in.Callee]:
+		case u.d.private[in.Callee]:
 			s := u.halves[in.Callee]
 			call := b.Emit(ir.OpCall, in.Args[s.params:])
-			call.Callee, call.Bounded, u.forwardCall[call] = s.tangent, in.Bounded, in
-			in.Args, in.Results = in.Args[:s.params:s.params], moveResults(in.Results, s.results, call)
+			call.Callee, call.Bounded, u.d.forwardCall[call] = s.tangent, in.Bounded, in
+			in.Args, in.Results = in.Args[:s.params:s.params], rewrite.MoveResults(in.Results, s.results, call)
 		}
 	}
 }
 
 func (u *unzipper) branch(b *ir.Builder, in *ir.Instr) {
 	twin, n := b.Emit(ir.OpIf, in.Args), primals(in.Results)
-	in.Results = moveResults(in.Results, n, twin)
+	in.Results = rewrite.MoveResults(in.Results, n, twin)
 	for _, arm := range in.Blocks {
 		block := twin.AddBlock()
 		block.Twin, block.Yield, arm.Yield = arm, arm.Yield[n:], arm.Yield[:n:n]
@@ -125,33 +128,17 @@ func (u *unzipper) loop(b *ir.Builder, in *ir.Instr) {
 	if in.Op == ir.OpLoop {
 		lo, hi = ir.Index(0), in.Results[all]
 	}
+	// The twin takes over the tangent carries: their starts and results,
 	twin := b.Emit(ir.OpFor, slices.Concat([]*ir.Value{lo, hi}, in.Starts()[n:]))
 	twin.Reverse, twin.Bounded = in.Reverse, true
 	in.Args = in.Args[: 2+n : 2+n]
-	in.Results = slices.Concat(moveResults(in.Results[:all], n, twin), in.Results[all:])
+	in.Results = slices.Concat(rewrite.MoveResults(in.Results[:all], n, twin), in.Results[all:])
 
+	// and their part of the body.
 	block := twin.AddBlock()
 	block.Twin = body
 	block.AddParam(ir.I64.Type(), body.Counter().Name)
-	body.Params = moveParams(body.Params, 1+n, block)
+	body.Params = rewrite.MoveParams(body.Params, 1+n, block)
 	block.Yield, body.Yield = body.Yield[n:all:all], slices.Concat(body.Yield[:n], body.Yield[all:])
 	u.block(body, block)
-}
-
-// moveParams hands all but the first n of params to another block, and returns those n.
-func moveParams(params []*ir.Value, n int, to *ir.Block) []*ir.Value {
-	for _, param := range params[n:] {
-		param.Owner = to
-		to.Params = append(to.Params, param)
-	}
-	return params[:n:n]
-}
-
-// moveResults hands all but the first n of results to another instruction, and returns those n.
-func moveResults(results []*ir.Value, n int, to *ir.Instr) []*ir.Value {
-	for _, result := range results[n:] {
-		result.Def = to
-		to.Results = append(to.Results, result)
-	}
-	return results[:n:n]
 }

@@ -24,8 +24,22 @@ type Func struct {
 	// rule may call its own function with a new closure, without end.
 	Rules func() (*Rules, error)
 
+	// Replay and Schedule label what reverse mode generates for a checkpoint. A replay runs
+	// the checkpointed code again, and reverses it. A schedule decides when a loop does that.
+	Replay   bool
+	Schedule *Schedule
+
 	memo     map[MemoKey]*Func
 	attached map[any]any // from (*T)(nil) to a *T: see Attach
+}
+
+// A Schedule describes one of the functions that place the snapshots of a checkpointed loop.
+type Schedule struct {
+	// State has the places of the parameters that are a snapshot, for as long as a call
+	// is under way. It is empty if the function keeps none.
+	State []int
+	// Budget is the place of the parameter that says how many more snapshots may be taken.
+	Budget int
 }
 
 // Rules are the derivatives given for a function, in the leaves of that function.

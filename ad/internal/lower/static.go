@@ -1,10 +1,13 @@
-package ad
+package lower
 
 import (
 	"fmt"
 	"slices"
 	"strings"
 
+	"github.com/adrepl/adrepl/ad/internal/build"
+	"github.com/adrepl/adrepl/ad/internal/list"
+	"github.com/adrepl/adrepl/ad/internal/rewrite"
 	"github.com/adrepl/adrepl/ir"
 )
 
@@ -24,37 +27,37 @@ const (
 	maxStaticWeight = 500_000
 )
 
-// lowerStatic lowers those tapes of f that the mode wants static.
-func lowerStatic(f *ir.Func, mode TapeMode) error {
+// lowerStatic lowers the tapes that f makes.
+func lowerStatic(f *ir.Func, always bool) error {
 	for _, in := range slices.Collect(f.Body.All()) {
 		if in.Op != ir.OpTape {
 			continue
 		}
 		l := newLayouts()
 		whole := l.ofBlock(in.Parent, in.Result())
-		if mode == TapeStatic && !whole.frames {
-			if err := checkBounds(l, in); err != nil {
+		if always && !whole.frames {
+			if err := checkBounds(l, f, in); err != nil {
 				return err
 			}
 			if whole.weight > maxStaticWeight && !whole.recursive {
 				return &ir.Error{Span: f.Span, Message: fmt.Sprintf("the static tape of %s would have too many fields", f.Name), Help: "use --tape stack"}
 			}
 		}
-		if whole.frames || whole.recursive || mode == TapeAuto && (whole.loops || whole.weight > maxAutoWeight) {
+		if whole.frames || whole.recursive || !always && (whole.loops || whole.weight > maxAutoWeight) {
 			continue
 		}
-		s := &staticTape{layouts: l, halves: map[tapeParam]*ir.Func{}, popped: substitution{}}
+		s := &staticTape{layouts: l, halves: map[tapeParam]*ir.Func{}, popped: rewrite.Substitution{}}
 		s.block(in.Parent, in.Result(), nil)
-		f.Body.ReplaceUses(s.popped.of)
+		f.Body.ReplaceUses(s.popped.Of)
 	}
 	return nil
 }
 
 // A staticTape lowers one tape.
 type staticTape struct {
-	*layouts
-	halves map[tapeParam]*ir.Func
-	popped substitution
+	layouts *layouts
+	halves  map[tapeParam]*ir.Func
+	popped  rewrite.Substitution
 }
 
 // block lowers the pushes and pops of block. It takes the fields that are on the
@@ -63,7 +66,7 @@ func (s *staticTape) block(block *ir.Block, tape *ir.Value, fields []*ir.Value) 
 	instrs := block.Instrs
 	block.Instrs = nil
 	for _, in := range instrs {
-		b, own := ir.BuilderAt(block, in), s.of(in, tape)
+		b, own := ir.BuilderAt(block, in), s.layouts.of(in, tape)
 		taken := slices.Clone(fields[len(fields)-own.pops:])
 		fields = fields[:len(fields)-own.pops]
 		switch {
@@ -100,12 +103,12 @@ func field(v, of *ir.Value) *ir.Value {
 // branch yields the fields of both arms, with undef for those of the arm not taken.
 func (s *staticTape) branch(in *ir.Instr, tape *ir.Value, taken []*ir.Value) (fields []*ir.Value) {
 	then, otherwise := in.Blocks[0], in.Blocks[1]
-	split := s.ofBlock(then, tape).pops
+	split := s.layouts.ofBlock(then, tape).pops
 	first, second := s.block(then, tape, taken[:split:split]), s.block(otherwise, tape, taken[split:])
 	undef := func(v *ir.Value) *ir.Value { return ir.Undef(v.Type) }
-	then.Yield = slices.Concat(then.Yield, first, apply(second, undef))
-	otherwise.Yield = slices.Concat(otherwise.Yield, apply(first, undef), second)
-	return apply(slices.Concat(first, second), func(v *ir.Value) *ir.Value { return field(in.AddResult(v.Type), v) })
+	then.Yield = slices.Concat(then.Yield, first, list.Map(second, undef))
+	otherwise.Yield = slices.Concat(otherwise.Yield, list.Map(first, undef), second)
+	return list.Map(slices.Concat(first, second), func(v *ir.Value) *ir.Value { return field(in.AddResult(v.Type), v) })
 }
 
 // loop keeps an array per field. A loop and its twin give each trip the same counter.
@@ -117,7 +120,7 @@ func (s *staticTape) loop(before *ir.Builder, in *ir.Instr, tape *ir.Value, take
 	if in.Op == ir.OpFor && !in.Args[0].IsZero() {
 		trip = b.Binary(ir.OpSub, trip, in.Args[0])
 	}
-	elements := apply(taken, func(array *ir.Value) *ir.Value {
+	elements := list.Map(taken, func(array *ir.Value) *ir.Value {
 		element := b.Read(ir.OpGet, array, trip)
 		element.Def.InRange = true
 		return field(element, array)
@@ -154,10 +157,10 @@ func roomFor(b *ir.Builder, loop *ir.Instr) *ir.Value {
 		if hasNoBound(loop) {
 			return nil
 		}
-		return larger(b, loop.Bound(), ir.Index(0))
+		return build.Max(b, loop.Bound(), ir.Index(0))
 	}
 	// Comparing comes first, since hi - lo can wrap around for an empty range.
-	lo, hi := loop.Lo(), larger(b, loop.Hi(), loop.Lo())
+	lo, hi := loop.Lo(), build.Max(b, loop.Hi(), loop.Lo())
 	switch {
 	case lo.IsZero():
 		return hi
@@ -178,13 +181,13 @@ func (s *staticTape) call(in *ir.Instr, tape *ir.Value, taken []*ir.Value) (fiel
 		f := half.f.Clone()
 		param := f.Params()[half.place]
 		f.Body.Params = slices.Delete(f.Params(), half.place, half.place+1)
-		given := apply(taken, func(v *ir.Value) *ir.Value { return field(f.Body.AddParam(v.Type, ""), v) })
+		given := list.Map(taken, func(v *ir.Value) *ir.Value { return field(f.Body.AddParam(v.Type, ""), v) })
 		pushed := s.block(f.Body, param, given)
 		f.Return(slices.Concat(f.Body.Yield, pushed)...)
-		f.Body.ReplaceUses(s.popped.of)
+		f.Body.ReplaceUses(s.popped.Of)
 		s.halves[half] = f
 	}
 	in.Callee = s.halves[half]
 	in.Args = slices.Concat(in.Args[:half.place], in.Args[half.place+1:], taken)
-	return apply(in.Callee.Body.Yield[len(in.Results):], func(v *ir.Value) *ir.Value { return field(in.AddResult(v.Type), v) })
+	return list.Map(in.Callee.Body.Yield[len(in.Results):], func(v *ir.Value) *ir.Value { return field(in.AddResult(v.Type), v) })
 }

@@ -3,16 +3,17 @@ package ad
 import (
 	"slices"
 
+	"github.com/adrepl/adrepl/ad/internal/rewrite"
 	"github.com/adrepl/adrepl/internal/opt"
 	"github.com/adrepl/adrepl/ir"
 )
 
 // A forwardSweep is what trim knows about the primal code.
 type forwardSweep struct {
-	values []*ir.Value        // in the order they are computed
-	depth  map[*ir.Block]int  // how many loops of its function a block is in
-	same   substitution       // from a duplicate to the value it repeats
-	wanted map[*ir.Value]bool // by the forward sweep itself, and not only for the derivative
+	values []*ir.Value          // in the order they are computed
+	depth  map[*ir.Block]int    // how many loops of its function a block is in
+	same   rewrite.Substitution // from a duplicate to the value it repeats
+	wanted map[*ir.Value]bool   // by the forward sweep itself, and not only for the derivative
 
 	computed map[computation]*ir.Value // what is in scope, during the survey
 }
@@ -33,11 +34,12 @@ type operand struct {
 	value *ir.Value // nil for a constant
 	typ   ir.Type
 	bits  uint64
+	mark  *ir.Value // tells a strong zero from another
 }
 
 func surveyForward(d *derivative) *forwardSweep {
 	s := &forwardSweep{
-		depth: map[*ir.Block]int{}, same: substitution{}, wanted: map[*ir.Value]bool{},
+		depth: map[*ir.Block]int{}, same: rewrite.Substitution{}, wanted: map[*ir.Value]bool{},
 		computed: map[computation]*ir.Value{},
 	}
 	for _, f := range d.firstSweep() {
@@ -83,8 +85,8 @@ func (s *forwardSweep) number(block *ir.Block, depth int) {
 func (s *forwardSweep) identify(in *ir.Instr) computation {
 	key := computation{op: in.Op, result: in.Result().Type, math: in.Math, callee: in.Callee, global: in.Global}
 	for i, arg := range in.Args {
-		if arg = s.same.of(arg); arg.IsConst() {
-			key.operands[i] = operand{typ: arg.Type, bits: arg.Bits}
+		if arg = s.same.Of(arg); arg.IsConst() {
+			key.operands[i] = operand{typ: arg.Type, bits: arg.Bits, mark: arg.Origin}
 		} else {
 			key.operands[i].value = arg
 		}
@@ -110,7 +112,7 @@ func isRepeatable(in *ir.Instr) bool {
 // want marks the values that the primal code of block needs for its own results and effects.
 func (s *forwardSweep) want(block *ir.Block) {
 	for _, v := range block.Yield {
-		s.wanted[s.same.of(v)] = true
+		s.wanted[s.same.Of(v)] = true
 	}
 	for _, in := range slices.Backward(block.Instrs) {
 		if in.Role != ir.Primal || isRepeatable(in) && !in.HasEffect() && !s.wanted[in.Result()] {
@@ -120,7 +122,7 @@ func (s *forwardSweep) want(block *ir.Block) {
 			s.want(inner)
 		}
 		for _, arg := range in.Args {
-			s.wanted[s.same.of(arg)] = true
+			s.wanted[s.same.Of(arg)] = true
 		}
 	}
 }
@@ -130,8 +132,8 @@ func (s *forwardSweep) stride(v *ir.Value) int64 {
 	if v.Owner == nil || v.Owner.Parent == nil || !v.Type.Kind.IsInt() || v.Type.IsArray() {
 		return 0
 	}
-	step := s.same.of(v.Owner.Yield[carryIndex(v)]).Def
-	if step == nil || step.Op != ir.OpAdd && step.Op != ir.OpSub || s.same.of(step.Args[0]) != v || !step.Last().IsConst() {
+	step := s.same.Of(v.Owner.Yield[carryIndex(v)]).Def
+	if step == nil || step.Op != ir.OpAdd && step.Op != ir.OpSub || s.same.Of(step.Args[0]) != v || !step.Last().IsConst() {
 		return 0
 	}
 	if step.Op == ir.OpSub {
@@ -159,7 +161,7 @@ func (s *forwardSweep) isFresh(v *ir.Value) bool {
 // beforeWrites follows the array v back through sets, and through loops that do nothing else to it.
 func (s *forwardSweep) beforeWrites(v *ir.Value) *ir.Value {
 	for {
-		v = s.same.of(v)
+		v = s.same.Of(v)
 		switch in := v.Def; {
 		case in != nil && in.Op == ir.OpSet:
 			v = in.Args[0]

@@ -1,43 +1,34 @@
-package ad
+// Package lower turns pushes and pops into plain memory: one growing stack, or a
+// struct with a field for each slot (static.go).
+package lower
 
 import (
 	"context"
 	"fmt"
 	"slices"
 
+	"github.com/adrepl/adrepl/ad/internal/rewrite"
 	"github.com/adrepl/adrepl/ir"
 )
 
-// A TapeMode chooses between the lowerings of push and pop.
-type TapeMode uint8
+// Static gives f with its tapes as structs. With always, that is every tape that can
+// be one, and a loop without a bound is an error. Without, it is the small tapes that
+// pass through no loop.
+func Static(ctx context.Context, f *ir.Func, always bool) (*ir.Func, error) {
+	return rewrite.Pass{
+		Key:   ir.MemoKey{Pass: "static", Variant: fmt.Sprint(always)},
+		Needs: rewrite.Has(func(in *ir.Instr) bool { return in.Op == ir.OpTape }),
+		Edit:  func(f *ir.Func) error { return lowerStatic(f, always) },
+	}.Run(ctx, f)
+}
 
-// The modes.
-const (
-	TapeAuto   TapeMode = iota // static for a small tape without loops or recursion, else the stack
-	TapeStack                  // one growing stack
-	TapeStatic                 // a field per slot, and an array per loop; an error where a loop has no bound
-)
-
-// Lower gives f with no push or pop left. It comes after the outermost derivative,
-// because only push and pop say enough for another derivative to be taken.
-func Lower(ctx context.Context, f *ir.Func, o Options) (*ir.Func, error) {
-	var err error
-	if o.Tape != TapeStack {
-		isTape := func(in *ir.Instr) bool { return in.Op == ir.OpTape }
-		key := ir.MemoKey{Pass: "static", Variant: fmt.Sprint(o.Tape)}
-		f, err = rewriteGraph(ctx, f, key, has(isTape), func(f *ir.Func) error { return lowerStatic(f, o.Tape) })
-	}
-	if err == nil {
-		usesSlot := func(in *ir.Instr) bool { return in.Slot != nil }
-		f, err = rewriteGraph(ctx, f, ir.MemoKey{Pass: "stack"}, has(usesSlot), func(f *ir.Func) error {
-			lowerToStack(f.Body)
-			return nil
-		})
-	}
-	if err == nil && o.AfterPass != nil {
-		err = o.AfterPass("lower", f)
-	}
-	return f, err
+// Stack gives f with stores and loads in place of its pushes and pops.
+func Stack(ctx context.Context, f *ir.Func) (*ir.Func, error) {
+	return rewrite.Pass{
+		Key:   ir.MemoKey{Pass: "stack"},
+		Needs: rewrite.Has(func(in *ir.Instr) bool { return in.Slot != nil }),
+		Edit:  func(f *ir.Func) error { lowerToStack(f.Body); return nil },
+	}.Run(ctx, f)
 }
 
 // lowerToStack leaves only words, last in, first out.
@@ -69,7 +60,7 @@ func lowerToStack(block *ir.Block) {
 			}
 			in.Op, open = ir.OpStore, in
 		case joins && open.Op == ir.OpLoad:
-			moveResults(in.Results, 0, open)
+			rewrite.MoveResults(in.Results, 0, open)
 			open.Slots, merged[in] = append(open.Slots, in.Slots...), true
 		default:
 			in.Op, open = ir.OpLoad, in

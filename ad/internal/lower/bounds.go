@@ -1,23 +1,29 @@
-package ad
+package lower
 
 import (
 	"fmt"
 	"slices"
 	"strings"
 
+	"github.com/adrepl/adrepl/ad/internal/list"
+	"github.com/adrepl/adrepl/ad/internal/rewrite"
 	"github.com/adrepl/adrepl/ir"
 )
 
 // checkBounds says why the tape made by the given instruction cannot be static. It
 // can if each loop that pushes has max_iters, or a trip count that is known before
 // the outermost loop starts. The lengths of arrays count as known.
-func checkBounds(l *layouts, tape *ir.Instr) error {
+func checkBounds(l *layouts, f *ir.Func, tape *ir.Instr) error {
 	c := &boundsCheck{layouts: l, checked: map[boundsContext]bool{}, running: map[*ir.Func]bool{}}
-	return c.enter(tape.Result(), nil, ir.Span{}).block(tape.Parent, false)
+	frame := c.enter(tape.Result(), nil, ir.Span{})
+	if f.Replay {
+		frame.replay = f.Body
+	}
+	return frame.block(tape.Parent, false)
 }
 
 type boundsCheck struct {
-	*layouts
+	layouts *layouts
 	checked map[boundsContext]bool
 	running map[*ir.Func]bool
 }
@@ -30,15 +36,17 @@ type boundsContext struct {
 
 // A boundsFrame checks one function.
 type boundsFrame struct {
-	*boundsCheck
-	tape *ir.Value
-	site ir.Span
-	late map[*ir.Value]bool // the values that are not known until a loop is under way
-	free *freeValues
+	check *boundsCheck
+	tape  *ir.Value
+	site  ir.Span
+	late  map[*ir.Value]bool // the values that are not known until a loop is under way
+	free  *rewrite.FreeValues
+	// replay is the body of a checkpoint's replay. To the user that is one trip, though it may loop over several.
+	replay *ir.Block
 }
 
 func (c *boundsCheck) enter(tape *ir.Value, late []*ir.Value, site ir.Span) *boundsFrame {
-	frame := &boundsFrame{c, tape, site, map[*ir.Value]bool{}, newFreeValues(func(*ir.Value) bool { return true })}
+	frame := &boundsFrame{check: c, tape: tape, site: site, late: map[*ir.Value]bool{}, free: rewrite.NewFreeValues(nil)}
 	frame.markLate(late)
 	return frame
 }
@@ -53,12 +61,12 @@ func (c *boundsFrame) isLate(v *ir.Value) bool { return c.late[v] }
 
 func (c *boundsFrame) block(block *ir.Block, inLoop bool) error {
 	for _, in := range block.Instrs {
-		if own := c.of(in, c.tape); own.pushes > 0 || own.recursive {
+		if own := c.check.layouts.of(in, c.tape); own.pushes > 0 || own.recursive {
 			if err := c.pusher(in, inLoop); err != nil {
 				return err
 			}
 		}
-		operands := slices.Concat(in.Args, c.free.of(in))
+		operands := slices.Concat(in.Args, c.free.Of(in))
 		if inLoop && in.Op != ir.OpLen && (in.Op == ir.OpPop || slices.ContainsFunc(operands, c.isLate)) {
 			c.markLate(in.Results)
 		}
@@ -70,7 +78,7 @@ func (c *boundsFrame) pusher(in *ir.Instr, inLoop bool) error {
 	if in.Op == ir.OpCall {
 		return c.call(in, inLoop)
 	}
-	if in.Op.IsLoop() {
+	if in.Op.IsLoop() && (in.Parent != c.replay || !in.Bounded) {
 		if reason := c.whyUnbounded(in); reason != "" {
 			return &ir.Error{
 				Span:    in.Span.Or(c.site),
@@ -138,20 +146,20 @@ func (c *boundsFrame) addLateTerms(terms map[*ir.Value]int64, v *ir.Value, facto
 }
 
 func (c *boundsFrame) call(in *ir.Instr, inLoop bool) error {
-	half, late := tapeParam{in.Callee, slices.Index(in.Args, c.tape)}, apply(in.Args, c.isLate)
-	context := boundsContext{half, inLoop, maskKey(late)}
+	half, late := tapeParam{in.Callee, slices.Index(in.Args, c.tape)}, list.Map(in.Args, c.isLate)
+	context := boundsContext{half, inLoop, list.Key(late)}
 	switch {
-	case c.running[half.f] && !in.Bounded && in.Role == ir.Primal:
+	case c.check.running[half.f] && !in.Bounded && in.Role == ir.Primal:
 		name, _, _ := strings.Cut(half.f.Name, ".")
 		return &ir.Error{
 			Span:    in.Span.Or(c.site),
 			Message: fmt.Sprintf("the static tape has no bound for the recursion in %s", name),
 			Help:    "use --tape stack, or write it as a loop under #[max_iters(n)]",
 		}
-	case c.running[half.f] || c.checked[context]:
+	case c.check.running[half.f] || c.check.checked[context]:
 		return nil
 	}
-	c.checked[context], c.running[half.f] = true, true
-	defer delete(c.running, half.f)
-	return c.enter(half.f.Params()[half.place], pick(half.f.Params(), late), in.Span.Or(c.site)).block(half.f.Body, inLoop)
+	c.check.checked[context], c.check.running[half.f] = true, true
+	defer delete(c.check.running, half.f)
+	return c.check.enter(half.f.Params()[half.place], list.Pick(half.f.Params(), late), in.Span.Or(c.site)).block(half.f.Body, inLoop)
 }

@@ -11,27 +11,27 @@ const (
 	// savingCost is what a push and its pop are worth.
 	savingCost = 8
 	// conditionCost is less: until a branch has its condition, the processor can only guess.
-	conditionCost = 3
-	divisionCost  = 4
-	rootCost      = 6
-	dearCost      = 40 // sin, exp and their kin
-	// maxSteps bounds a recipe whose steps cost nothing.
+	conditionCost      = 3
+	divisionCost       = 4
+	rootCost           = 6
+	transcendentalCost = 40 // sin, exp and the like
+	// maxSteps bounds a recomputation whose steps cost nothing.
 	maxSteps = 24
 )
 
-// A recipe is an attempt to recompute one value from what the reverse sweep has anyway.
-type recipe struct {
-	*trimmer
+// A recomputation is an attempt to recompute one value from what the reverse sweep has anyway.
+type recomputation struct {
+	t     *trimmer
 	depth int // of the loops around the value
 	cost  int
 	steps []*ir.Value // operands first
 	kinds map[*ir.Value]sourceKind
-	// outer has ingredients from outside the loop. Saving one of those is paid once for all its trips.
+	// outer has operands from outside the loop. Saving one of those is paid once for all its trips.
 	outer []*ir.Value
 }
 
 // recompute reports whether v costs less to compute again than to save.
-func (r *recipe) recompute(v *ir.Value) bool {
+func (r *recomputation) recompute(v *ir.Value) bool {
 	limit := savingCost
 	if v.Type == ir.Bool.Type() && r.depth > 0 {
 		limit = conditionCost
@@ -39,25 +39,25 @@ func (r *recipe) recompute(v *ir.Value) bool {
 	return r.addStep(v) && r.cost <= limit
 }
 
-func (r *recipe) addStep(v *ir.Value) bool {
+func (r *recomputation) addStep(v *ir.Value) bool {
 	kind, operands := recomputed, []*ir.Value(nil)
 	switch in := v.Def; {
-	case in == nil && r.stride(v) != 0:
+	case in == nil && r.t.forward.stride(v) != 0:
 		kind, operands = induction, []*ir.Value{startOf(v)}
 		if loop := v.Owner.Parent; loop.Op == ir.OpFor {
 			operands = append(operands, loop.Args[:2]...)
 		}
 	case in == nil || !isRepeatable(in):
 		return false
-	case in.Op == ir.OpLen && !r.isAtHand(r.same.of(in.Args[0])):
+	case in.Op == ir.OpLen && !r.isAvailable(r.t.forward.same.Of(in.Args[0])):
 		return false // a length is no reason to keep an array
 	case r.isInvariant(in):
 		kind, operands = invariant, in.Args
 	default:
 		operands = in.Args
 		// What only the derivative wants is not computed again, but moved.
-		if r.wanted[v] && r.forwardSweep.depth[v.Block()] == r.depth {
-			r.cost += r.costOf(in)
+		if r.t.forward.wanted[v] && r.t.forward.depth[v.Block()] == r.depth {
+			r.cost += r.t.costOf(in)
 		}
 	}
 	r.kinds[v] = kind
@@ -65,7 +65,7 @@ func (r *recipe) addStep(v *ir.Value) bool {
 		return false
 	}
 	for _, operand := range operands {
-		if !r.addIngredient(r.same.of(operand)) {
+		if !r.addOperand(r.t.forward.same.Of(operand)) {
 			return false
 		}
 	}
@@ -73,30 +73,30 @@ func (r *recipe) addStep(v *ir.Value) bool {
 	return true
 }
 
-func (r *recipe) addIngredient(v *ir.Value) bool {
+func (r *recomputation) addOperand(v *ir.Value) bool {
 	switch {
-	case r.isAtHand(v) || r.kinds[v] != undecided:
+	case r.isAvailable(v) || r.kinds[v] != undecided:
 		return true
-	case r.forwardSweep.depth[v.Block()] < r.depth && (!v.Type.IsArray() || r.isFresh(v)):
+	case r.t.forward.depth[v.Block()] < r.depth && (!v.Type.IsArray() || r.t.forward.isFresh(v)):
 		r.outer = append(r.outer, v)
 		return true
 	}
 	return r.addStep(v)
 }
 
-// isAtHand reports whether using v adds nothing to the tape. An array that is saved
+// isAvailable reports whether using v adds nothing to the tape. An array that is saved
 // for one use may be saved on a rare path only, so it does not count unless it is fresh.
-func (r *recipe) isAtHand(v *ir.Value) bool {
-	kind := r.kindOf(v)
-	return kind != undecided && (kind != saved || !v.IsArray() || r.isFresh(v))
+func (r *recomputation) isAvailable(v *ir.Value) bool {
+	kind := r.t.kindOf(v)
+	return kind != undecided && (kind != saved || !v.IsArray() || r.t.forward.isFresh(v))
 }
 
 // isInvariant reports whether in does the same in each trip of its loop, so that the optimiser will hoist it.
-func (r *recipe) isInvariant(in *ir.Instr) bool {
+func (r *recomputation) isInvariant(in *ir.Instr) bool {
 	loop := in.Parent.Parent
 	return loop != nil && loop.Op.IsLoop() && !slices.ContainsFunc(in.Args, func(arg *ir.Value) bool {
-		arg = r.same.of(arg)
-		return arg.Block() == in.Parent && r.kindOf(arg) != invariant
+		arg = r.t.forward.same.Of(arg)
+		return arg.Block() == in.Parent && r.t.kindOf(arg) != invariant
 	})
 }
 
@@ -111,7 +111,7 @@ func (t *trimmer) costOf(in *ir.Instr) int {
 	case in.Op == ir.OpMath && slices.Contains([]ir.Math{ir.Abs, ir.Floor, ir.Ceil, ir.Round, ir.Min, ir.Max}, in.Math):
 		return 1
 	case in.Op == ir.OpMath || in.Op == ir.OpRem || in.Op.IsLoop():
-		return dearCost
+		return transcendentalCost
 	case in.Op == ir.OpCopy || in.Op == ir.OpDetach || in.Op == ir.OpSparse || in.Op == ir.OpGlobal:
 		return 0
 	}
@@ -120,9 +120,9 @@ func (t *trimmer) costOf(in *ir.Instr) int {
 
 // builtinCost is the cost of a built-in's body, with the call's constants folded into it: x ** 2 is cheap.
 func (t *trimmer) builtinCost(call *ir.Instr) int {
-	body, err := t.specialise(call.Callee, call.Args)
+	body, err := t.d.expander.specialise(call.Callee, call.Args)
 	if err != nil {
-		return dearCost
+		return transcendentalCost
 	}
 	cost := 0
 	for in := range body.Body.All() {

@@ -3,6 +3,8 @@ package ad
 import (
 	"slices"
 
+	"github.com/adrepl/adrepl/ad/internal/list"
+	"github.com/adrepl/adrepl/ad/internal/rewrite"
 	"github.com/adrepl/adrepl/ir"
 )
 
@@ -17,13 +19,13 @@ const (
 // the reverse half in the reverse sweep, always both, so that twins stay twins.
 func (d *derivative) inlineHalves() {
 	n := &inliner{
-		derivative: d, sizes: d.inlinableSizes(), live: d.liveCalls(),
-		bodies: map[*ir.Instr][]*ir.Instr{}, results: substitution{}, slotOf: map[*ir.Value]*slot{},
+		d: d, sizes: d.inlinableSizes(), live: d.liveCalls(),
+		bodies: map[*ir.Instr][]*ir.Instr{}, results: rewrite.Substitution{}, slotOf: map[*ir.Value]*slot{},
 	}
 	for _, s := range d.slots {
 		n.slotOf[s.value] = s
 	}
-	members := d.members()
+	functions := d.functions()
 	for _, f := range d.secondSweep() {
 		// The halves that are copied from are left as they are.
 		if _, inlinable := n.sizes[f]; !inlinable {
@@ -36,12 +38,12 @@ func (d *derivative) inlineHalves() {
 			}
 		}
 	}
-	for _, f := range members {
+	for _, f := range functions {
 		ir.Rebuild(f.Body, n.splice)
-		f.Body.ReplaceUses(n.results.of)
+		f.Body.ReplaceUses(n.results.Of)
 	}
 	for _, s := range d.slots {
-		s.copies = apply(s.copies, n.results.of)
+		s.copies = list.Map(s.copies, n.results.Of)
 	}
 }
 
@@ -51,10 +53,10 @@ func (d *derivative) inlinableSizes() map[*ir.Func]int {
 	for _, component := range ir.Components(func(f *ir.Func) bool { return d.forwardHalf[f] == nil }, d.secondSweep()...) {
 		f := component.Funcs[0]
 		// A half of an inner derivative is mirrored by another call, which would stay.
-		if component.Recursive || takesTape(f) || takesTape(d.forwardHalf[f]) {
+		if component.Recursive || rewrite.TakesTape(f) || rewrite.TakesTape(d.forwardHalf[f]) {
 			continue
 		}
-		total := size(f) + size(d.forwardHalf[f])
+		total := rewrite.Size(f) + rewrite.Size(d.forwardHalf[f])
 		for in := range f.Body.All() {
 			total += sizes[in.Callee]
 		}
@@ -66,18 +68,18 @@ func (d *derivative) inlinableSizes() map[*ir.Func]int {
 }
 
 type inliner struct {
-	*derivative
+	d       *derivative
 	sizes   map[*ir.Func]int
 	live    map[*ir.Instr]bool
 	bodies  map[*ir.Instr][]*ir.Instr // what replaces each inlined call
-	results substitution
+	results rewrite.Substitution
 	slotOf  map[*ir.Value]*slot
 }
 
 // inline copies the halves that the reverse call and its twin call. One copier
 // does both, so the reverse code finds the forward code's copies.
 func (n *inliner) inline(reverse *ir.Instr) {
-	forward := n.forwardCall[reverse]
+	forward := n.d.forwardCall[reverse]
 	if !n.live[forward] {
 		return
 	}
@@ -85,13 +87,13 @@ func (n *inliner) inline(reverse *ir.Instr) {
 	copies := map[*ir.Instr]*ir.Instr{}
 	var nested []*ir.Instr
 	c.Rewrite = func(b *ir.Builder, in *ir.Instr) bool {
-		if !n.private[in.Callee] {
+		if !n.d.private[in.Callee] {
 			return false
 		}
 		out := c.Head(b, in)
 		copies[in], n.live[out] = out, true
-		if n.forwardHalf[in.Callee] != nil {
-			n.forwardCall[out] = copies[n.forwardCall[in]]
+		if n.d.forwardHalf[in.Callee] != nil {
+			n.d.forwardCall[out] = copies[n.d.forwardCall[in]]
 			nested = append(nested, out)
 		}
 		return true
@@ -101,7 +103,7 @@ func (n *inliner) inline(reverse *ir.Instr) {
 		around := block.Instrs
 		block.Instrs, c.Site = nil, call.Span
 		c.Bind(call.Callee.Params(), call.Args)
-		n.results.bind(call.Results, c.Splice(&ir.Builder{Block: block}, call.Callee.Body))
+		n.results.Bind(call.Results, c.Splice(&ir.Builder{Block: block}, call.Callee.Body))
 		n.bodies[call], block.Instrs = block.Instrs, around
 	}
 	for original, copied := range c.Values {

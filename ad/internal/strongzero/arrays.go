@@ -1,0 +1,141 @@
+package strongzero
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/adrepl/adrepl/ad/internal/build"
+	"github.com/adrepl/adrepl/ad/internal/list"
+	"github.com/adrepl/adrepl/ir"
+)
+
+// arrayOperation gives the result of in, and its shadow: mostly, by doing to the shadows what in does to the values.
+func (r *resolver) arrayOperation(b *ir.Builder, in *ir.Instr) (value, shadow *ir.Value) {
+	result, args := in.Result(), r.copier.List(in.Args)
+	plain := func() *ir.Value { return r.copier.Instr(b, in).Result() }
+	element := func(v *ir.Value) *ir.Value { return encode(b, r.shadow(v), result.Type) }
+	switch in.Op {
+	case ir.OpArray:
+		return plain(), b.Value(ir.OpArray, shadowType(result), list.Map(in.Args, element)...)
+	case ir.OpFill:
+		value = plain()
+		shadow = b.Value(ir.OpFill, shadowType(result), args[0], element(in.Last()))
+		shadow.Def.InRange = true
+		return value, shadow
+	case ir.OpGet, ir.OpPeek:
+		return plain(), decode(b, b.Read(ir.OpPeek, r.shadow(in.Args[0]), args[1:]...), in.Args[0].Type)
+	case ir.OpSet, ir.OpPut:
+		return plain(), b.Write(ir.OpPut, r.shadow(in.Args[0]), args[1:len(args)-1], element(in.Last()))
+	case ir.OpAccum:
+		return plain(), b.Write(ir.OpAccum, r.shadow(in.Args[0]), args[1:len(args)-1], element(in.Last()))
+	case ir.OpAppend:
+		end := b.Len(args[0])
+		return plain(), b.Write(ir.OpPut, r.shadow(in.Args[0]), list.Of(end), element(in.Last()))
+	case ir.OpDropLast: // an append would overwrite what is left in the shadow
+		return plain(), r.shadow(in.Args[0])
+	case ir.OpSparse:
+		shadow = invert(b, r.shadow(in.Args[0]), args[0])
+		return plain(), shadow
+	case ir.OpFit:
+		return plain(), invert(b, r.shadow(in.Args[0]), args[1])
+	case ir.OpMatMul:
+		return r.matmul(b, in)
+	}
+	panic(fmt.Sprintf("ad: %s has no shadow", in.Op))
+}
+
+// encode turns the shadow of an element into an element of the shadow of an array of type t.
+func encode(b *ir.Builder, shadow *ir.Value, t ir.Type) *ir.Value {
+	if shadow.IsArray() {
+		return shadow
+	}
+	if t.IsSparse() {
+		shadow = b.Unary(ir.OpNot, shadow)
+	}
+	return b.Value(ir.OpCast, t.Kind.Type(), shadow)
+}
+
+// decode undoes encode.
+func decode(b *ir.Builder, element *ir.Value, t ir.Type) *ir.Value {
+	switch {
+	case element.IsArray():
+		return element
+	case t.IsSparse():
+		return b.Binary(ir.OpEq, element, ir.Zero(element.Type))
+	}
+	return b.Binary(ir.OpNe, element, ir.Zero(element.Type))
+}
+
+// invert turns the shadow of a plain array into that of a sparse one, or back, within the shape of like.
+func invert(b *ir.Builder, shadow, like *ir.Value) *ir.Value {
+	return build.Each(b, like, list.Of(ir.Zero(shadow.Type)), func(b *ir.Builder, _ *ir.Value, path, inverse []*ir.Value) []*ir.Value {
+		element := b.Read(ir.OpPeek, shadow, path...)
+		flipped := b.Value(ir.OpCast, element.Type, b.Binary(ir.OpEq, element, ir.Zero(element.Type)))
+		return list.Of(b.Write(ir.OpPut, inverse[0], path, flipped))
+	})[0]
+}
+
+// A factor is an operand of a matrix product.
+type factor struct {
+	value, shadow *ir.Value
+	flipped       bool
+}
+
+func (f factor) path(i, j *ir.Value) []*ir.Value {
+	if f.flipped {
+		return list.Of(j, i)
+	}
+	return list.Of(i, j)
+}
+
+func (f factor) at(b *ir.Builder, i, j *ir.Value) *ir.Value {
+	return build.Get(b, f.value, f.path(i, j)...)
+}
+
+func (f factor) isStrongAt(b *ir.Builder, i, j *ir.Value) *ir.Value {
+	return decode(b, b.Read(ir.OpPeek, f.shadow, f.path(i, j)...), f.value.Type)
+}
+
+// numbers is a sparse matrix with 1 where f has a number.
+func (f factor) numbers(b *ir.Builder, rows, columns *ir.Value) *ir.Value {
+	return eachCell(b, rows, columns, list.Of(ir.Zero(f.shadow.Type)), func(b *ir.Builder, i, j *ir.Value, ones []*ir.Value) []*ir.Value {
+		return list.Of(b.Write(ir.OpPut, ones[0], list.Of(i, j), encode(b, f.isStrongAt(b, i, j), f.shadow.Type)))
+	})[0]
+}
+
+func eachCell(b *ir.Builder, rows, columns *ir.Value, carries []*ir.Value, body func(b *ir.Builder, i, j *ir.Value, carries []*ir.Value) []*ir.Value) []*ir.Value {
+	return build.Count(b, rows, carries, func(b *ir.Builder, i *ir.Value, carries []*ir.Value) []*ir.Value {
+		return build.Count(b, columns, carries, func(b *ir.Builder, j *ir.Value, carries []*ir.Value) []*ir.Value { return body(b, i, j, carries) })
+	})
+}
+
+// matmul takes the ordinary product, which is fast, and sums again only the elements that came out NaN.
+func (r *resolver) matmul(b *ir.Builder, in *ir.Instr) (value, shadow *ir.Value) {
+	args, t := r.copier.List(in.Args), in.Result().Type
+	left, right := factor{args[0], r.shadow(in.Args[0]), in.Flip[0]}, factor{args[1], r.shadow(in.Args[1]), in.Flip[1]}
+	m, k, n := args[2], args[3], args[4]
+	product := r.copier.Instr(b, in).Result()
+	terms := b.Value(ir.OpMatMul, t.Tangent(), slices.Concat(list.Of(left.numbers(b, m, k), right.numbers(b, k, n)), args[2:])...)
+	mended := eachCell(b, m, n, list.Of(product, ir.Zero(t.Tangent())), func(b *ir.Builder, i, j *ir.Value, carries []*ir.Value) []*ir.Value {
+		path, zero := list.Of(i, j), ir.Zero(t.Kind.Type())
+		isStrong := b.Binary(ir.OpEq, b.Read(ir.OpPeek, terms, i, j), zero)
+		sum := build.Unless(b, isStrong, zero, func(b *ir.Builder) *ir.Value {
+			sum := build.Get(b, carries[0], i, j)
+			return build.Unless(b, b.Binary(ir.OpEq, sum, sum), sum, func(b *ir.Builder) *ir.Value { return dot(b, left, right, i, j, k) })
+		})
+		return list.Of(build.Set(b, carries[0], path, sum), b.Write(ir.OpPut, carries[1], path, encode(b, isStrong, t)))
+	})
+	return mended[0], mended[1]
+}
+
+// dot is element i, j of a product, which has k > 0 terms. It stops at the first NaN.
+func dot(b *ir.Builder, left, right factor, i, j, k *ir.Value) *ir.Value {
+	return build.While(b, ir.BoolConst(true), list.Of(ir.Zero(left.value.Type.Kind.Type())), func(b *ir.Builder, l *ir.Value, before []*ir.Value) []*ir.Value {
+		isStrong := b.Binary(ir.OpOr, left.isStrongAt(b, i, l), right.isStrongAt(b, l, j))
+		sum := build.Unless(b, isStrong, before[0], func(b *ir.Builder) *ir.Value {
+			return b.Binary(ir.OpAdd, before[0], b.Binary(ir.OpMul, left.at(b, i, l), right.at(b, l, j)))
+		})
+		more := b.Binary(ir.OpLt, b.Binary(ir.OpAdd, l, ir.Index(1)), k)
+		return list.Of(sum, b.Binary(ir.OpAnd, more, b.Binary(ir.OpEq, sum, sum)))
+	})[0]
+}
