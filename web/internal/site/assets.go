@@ -49,8 +49,12 @@ func (b *builder) install() error {
 func (b *builder) evaluator() error {
 	b.Log("Compiling the evaluator")
 	path := filepath.Join(b.scratch, "evaluator.wasm")
-	err := run(b.ctx, b.root, []string{"GOOS=js", "GOARCH=wasm"},
-		"go", "build", "-trimpath", "-buildvcs=false", "-ldflags=-s -w", "-o", path, "./web/internal/evaluator/wasm")
+	// Inlining makes the download an eighth larger, so only the code that runs programs gets it.
+	args := []string{"build", "-trimpath", "-buildvcs=false", "-ldflags=-s -w", "-gcflags=" + module + "/...=-l"}
+	for _, hot := range []string{"interp", "internal/engine", "internal/heap", "internal/jit", "internal/maths"} {
+		args = append(args, "-gcflags="+module+"/"+hot+"=")
+	}
+	err := run(b.ctx, b.root, []string{"GOOS=js", "GOARCH=wasm"}, "go", append(args, "-o", path, "./web/internal/evaluator/wasm")...)
 	if err != nil {
 		return err
 	}

@@ -31,6 +31,8 @@ type builder struct {
 	version        string // changes with the evaluator
 }
 
+const module = "github.com/adrepl/adrepl"
+
 // marker shows that a folder holds an earlier build, which may be replaced.
 const marker = "assets/evaluator.bin"
 
@@ -81,7 +83,7 @@ func checkReplaceable(folder string) error {
 
 // Root is the clone that holds the working directory.
 func Root(ctx context.Context) (string, error) {
-	dir, err := exec.CommandContext(ctx, "go", "list", "-m", "-f", "{{.Dir}}", "github.com/adrepl/adrepl").Output()
+	dir, err := exec.CommandContext(ctx, "go", "list", "-m", "-f", "{{.Dir}}", module).Output()
 	if err != nil {
 		return "", errors.New("the site is built from adrepl's sources: run this in a clone of the repository")
 	}
