@@ -15,18 +15,45 @@ import (
 )
 
 // Execute compiles f and runs it. It changes no global.
+//
+// A NaN in a derivative may come from a value that the run dropped. The code that
+// can tell is compiled only once there is such a NaN, and f then runs again from its start.
 func (e *evaluation) Execute(f *ir.Func, args ...ir.Data) (interp.Result, error) {
-	final, err := e.Compile(f)
+	env := e.env()
+	journal := &host.Journal{Perform: env.Host}
+	env.Host = journal.Call
+
+	var warnings []*ir.Error
+	options := e.Settings().Derivatives()
+	options.NaN, options.Warn = ad.StopAtNaN, func(warning *ir.Error) { warnings = append(warnings, warning) }
+	final, err := e.compileWith(f, options)
 	if err != nil {
 		return interp.Result{}, err
 	}
-	return e.Run(final, args, e.env())
+	e.Report(format.Warning, warnings...)
+	if result, err := e.Run(final, args, env); !ad.StoppedAtNaN(err) {
+		return result, err
+	}
+
+	journal.Rewind()
+	options.NaN, options.Warn = ad.RepairNaN, nil
+	if options.Tape == ad.TapeStatic {
+		options.Tape = ad.TapeAuto // the careful code is larger, and must not be refused for that
+	}
+	if final, err = e.compileWith(f, options); err != nil {
+		return interp.Result{}, err
+	}
+	return e.Run(final, args, env)
 }
 
 // Compile takes f from what lang made to what an engine runs. Each pass keeps
 // its results in the memo of its input, so only what is new costs anything.
 func (e *evaluation) Compile(f *ir.Func) (*ir.Func, error) {
-	options, optimise := e.Settings().Derivatives(), e.Settings()["opt"] == "on"
+	return e.compileWith(f, e.Settings().Derivatives())
+}
+
+func (e *evaluation) compileWith(f *ir.Func, options ad.Options) (*ir.Func, error) {
+	optimise := e.Settings()["opt"] == "on"
 	if e.verify {
 		options.AfterPass = verifyStage
 	}
