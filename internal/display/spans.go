@@ -11,6 +11,9 @@ import (
 // Printable is text in which nothing can move a cursor or reorder a line:
 // control characters are written as escapes, and a tab as spaces.
 func Printable(text string) string {
+	if isPlain(text) {
+		return text
+	}
 	isUnsafe := func(r rune) bool {
 		return unicode.IsControl(r) || unicode.In(r, unicode.Bidi_Control, unicode.Zl, unicode.Zp) || r == 0xFFFE || r == 0xFFFF
 	}
@@ -33,7 +36,22 @@ func Printable(text string) string {
 }
 
 // Width is the number of terminal cells that text takes.
-func Width(text string) int { return uniseg.StringWidth(Printable(text)) }
+func Width(text string) int {
+	if isPlain(text) {
+		return len(text)
+	}
+	return uniseg.StringWidth(Printable(text))
+}
+
+// isPlain reports whether text is printable ASCII. Most is, and Unicode's tables are slow.
+func isPlain(text string) bool {
+	for i := range len(text) {
+		if text[i] < ' ' || text[i] > '~' {
+			return false
+		}
+	}
+	return true
+}
 
 // Shorten cuts text to a width, and ends it with … if it was longer.
 func Shorten(text string, width int) string {
