@@ -90,14 +90,19 @@ func (c *call) derive(f *lang.Function, op ir.Op) (*ad.Derivation, error) {
 	return ad.Explain(c.ctx, in, options)
 }
 
-// stagesOf runs the passes on f if it is a derivative, else on its gradient.
-func (c *call) stagesOf(f *lang.Function) (d *ad.Derivation, err error) {
-	in := f.Derivative
-	if in == nil && f.Of != nil {
-		in, err = derivativeOf(f.Of, ir.OpVJP)
-	} else if in == nil {
-		in, err = derivativeOf(f, reverseMode(f))
+// derivativeFor is the instruction that the views of f are about: f's own if it is a derivative, else its gradient.
+func derivativeFor(f *lang.Function) (*ir.Instr, error) {
+	switch {
+	case f.Derivative != nil:
+		return f.Derivative, nil
+	case f.Of != nil:
+		return derivativeOf(f.Of, ir.OpVJP)
 	}
+	return derivativeOf(f, reverseMode(f))
+}
+
+func (c *call) stagesOf(f *lang.Function) (*ad.Derivation, error) {
+	in, err := derivativeFor(f)
 	if err != nil {
 		return nil, err
 	}
@@ -145,7 +150,17 @@ func (c *call) showTape() error {
 	if err != nil {
 		return err
 	}
-	return c.showLayout(func() display.Document { return view.Tape(c.shortArg(), d) })
+	// :cost and :explain run the derivative with the function's value, for which trim may save more.
+	var withValue *ad.Derivation
+	if in, _ := derivativeFor(f); in.Op == ir.OpGrad && !in.WithValue {
+		both := *in
+		both.WithValue = true
+		if withValue, err = ad.Explain(c.ctx, &both, c.Settings().Derivatives()); err != nil {
+			return err
+		}
+	}
+	o := c.viewOptions()
+	return c.showLayout(func() display.Document { return view.Tape(c.shortArg(), d, withValue, o) })
 }
 
 func (c *call) showStages() error {
@@ -162,7 +177,8 @@ func (c *call) showStages() error {
 	if err != nil {
 		return err
 	}
-	return c.showLayout(func() display.Document { return view.Stages(d, final) })
+	o := c.viewOptions()
+	return c.showLayout(func() display.Document { return view.Stages(d, final, o) })
 }
 
 var stageNames = []string{"primal", "linearize", "unzip", "transpose", "tape", "trim", "lower", "opt"}
@@ -209,7 +225,7 @@ func (c *call) showIR() error {
 		return c.showLayout(func() display.Document { return view.WholeIR(code) })
 	}
 	limit := view.Whole
-	if c.front.Interactive && c.to.Source == nil {
+	if c.front.Interactive && c.to.Source == nil && !c.viewOptions().Whole {
 		limit = view.Screenfuls
 	}
 	return c.showLayout(func() display.Document { return view.Stage(code, stage == "opt", limit) })

@@ -24,7 +24,7 @@ var (
 
 const (
 	fixedFont = "font-family:Menlo,Consolas,'DejaVu Sans Mono',monospace"
-	codeStyle = "font-size:13px;margin:0;padding:0;line-height:1.4;white-space:pre;overflow-x:auto;background-color:transparent"
+	codeStyle = "font-size:13px;margin:0;padding:0;line-height:1.4;white-space:pre-wrap;overflow-wrap:normal;word-break:normal;overflow-x:auto;background-color:transparent"
 	hairline  = "1px solid rgba(128,128,128,0.4)"
 	faintLine = "1px solid rgba(128,128,128,0.15)"
 	emPerCell = 0.61
@@ -149,15 +149,15 @@ func (p Paragraph) html(w *htmlWriter) {
 	w.WriteString("</div>")
 }
 
-func (c Code) html(w *htmlWriter) {
+func (c Code) html(w *htmlWriter) { c.htmlWithin(w, unlimited) }
+
+// htmlWithin cuts the notes to a width. A line wraps only if the page has no room for it.
+func (c Code) htmlWithin(w *htmlWriter, width int) {
 	w.printf(`<div style="%s"><pre class="ad-code" style="%s;%s">`, spaced, codeStyle, fixedFont)
-	for _, line := range c.composed(unlimited) {
-		style := "display:block;height:1.4em"
+	for _, line := range c.composed(width) {
+		style := "display:block;min-height:1.4em;" + hangingStyle(line.Spans)
 		if wash := markLooks[line.Mark].wash; wash != "" {
 			style += ";background-color:" + wash
-		}
-		if line.Note != "" {
-			style += ";overflow:hidden;text-overflow:ellipsis"
 		}
 		w.open("span", "ad-line", style, line.Links)
 		w.spans(line.Spans)
@@ -174,7 +174,9 @@ func (tb Table) html(w *htmlWriter) {
 		}
 		w.printf(`<%s style="text-align:%s;vertical-align:top;padding:0.15em 0.9em 0.15em 0.3em;%s">`, tag, align, style)
 		if column+1 == tb.Code && tag == "td" {
-			w.hanging(spans)
+			w.printf(`<div style="%s">`, hangingStyle(spans))
+			w.spans(spans)
+			w.WriteString("</div>")
 		} else {
 			w.spans(spans)
 		}
@@ -204,12 +206,10 @@ func (tb Table) html(w *htmlWriter) {
 	w.WriteString("</tbody></table></div>")
 }
 
-// hanging writes a line of code so that, where it wraps, the rest is indented further than its start.
-func (w *htmlWriter) hanging(spans []Span) {
+// hangingStyle indents the rest of a line of code, where it wraps, further than its start.
+func hangingStyle(spans []Span) string {
 	indent, _ := margin(spans)
-	w.printf(`<div style="padding-left:%.1[1]fem;text-indent:-%.1[1]fem">`, emPerCell*float64(SpansWidth(indent)+hang))
-	w.spans(spans)
-	w.WriteString("</div>")
+	return fmt.Sprintf("padding-left:%.1[1]fem;text-indent:-%.1[1]fem", emPerCell*float64(SpansWidth(indent)+hang))
 }
 
 // Script runs in a trusted notebook. It calls a function of source with the display's element and with data.
@@ -222,23 +222,25 @@ func Script[T any](source, function string, data T) Block {
 }
 
 // notebookWidth is the characters that a cell holds on a laptop or a projector.
-const notebookWidth = 96
+const notebookWidth = 108
 
-// A column asks for the width of its code, and takes that of its notes too if there is room.
+// The columns are laid out as for a terminal of that width. In a narrower page they stand one above the other.
 func (cs Columns) html(w *htmlWriter) {
-	if _, spare := cs.codeWidths(notebookWidth); spare < 0 {
+	if _, spare := cs.codeWidths(notebookWidth); spare < 0 && len(cs) > 1 {
 		if narrower := cs.wrapped(notebookWidth); narrower != nil {
 			cs = narrower
 		}
 	}
-	widths, _ := cs.codeWidths(notebookWidth)
+	widths, spare := cs.codeWidths(notebookWidth)
 	w.WriteString(`<div class="ad-columns" style="display:flex;flex-wrap:wrap">`)
 	for i, column := range cs {
-		most := max(widths[i], linesWidth(column.Code.composed(unlimited)))
-		w.printf(`<div class="ad-column" style="font-size:13px;margin:0 1.5em 0 0;flex-grow:1;min-width:0;width:%.1fem;max-width:%.1fem">`,
-			emPerCell*float64(widths[i]+1), emPerCell*float64(most+1))
-		w.printf(`<div style="font-weight:bold;margin:0 0 0.3em 0;border-bottom:%s">%s</div>`, hairline, Escape(column.Title))
-		column.Code.html(w)
+		w.WriteString(`<div class="ad-column" style="font-size:13px;margin:0 1.5em 0 0;max-width:100%;min-width:0">`)
+		if column.Title != "" {
+			w.printf(`<div style="font-weight:bold;margin:0 0 0.3em 0;border-bottom:%s">%s</div>`, hairline, Escape(column.Title))
+		}
+		room := widths[i] + max(0, spare)
+		column.Code.htmlWithin(w, room)
+		spare -= max(0, linesWidth(column.Code.composed(room))-widths[i])
 		w.WriteString("</div>")
 	}
 	w.WriteString("</div>")

@@ -149,7 +149,10 @@ func (cs Columns) layout(t terminal) []Line {
 	var lines []Line
 	left := 0
 	for i, column := range cs {
-		own := slices.Concat([]Line{NewLine(Strong.Of(column.Title))}, column.Code.composed(widths[i]+spare))
+		own := column.Code.composed(widths[i] + spare)
+		if column.Title != "" {
+			own = slices.Insert(own, 0, NewLine(Strong.Of(column.Title)))
+		}
 		for row, line := range own {
 			if row == len(lines) {
 				lines = append(lines, Line{})
@@ -165,7 +168,7 @@ func (cs Columns) layout(t terminal) []Line {
 
 // wrapped breaks the lines that are wider than a column, and keeps the rows level. It is nil if that would break many.
 func (cs Columns) wrapped(total int) Columns {
-	const gutter, oneIn = 2, 5
+	const gutter, oneIn = 2, 2
 	width := (total - columnGap*(len(cs)-1)) / len(cs)
 	out, lines, broken := make(Columns, len(cs)), 0, 0
 	for row := 0; slices.ContainsFunc(cs, func(c Column) bool { return row < len(c.Code) }); row++ {
@@ -229,7 +232,10 @@ func hanging(line Line, width int) Code {
 func (cs Columns) stacked(t terminal) []Line {
 	var blocks []Block
 	for _, column := range cs {
-		blocks = append(blocks, Heading(column.Title), column.Code)
+		if column.Title != "" {
+			blocks = append(blocks, Heading(column.Title))
+		}
+		blocks = append(blocks, column.Code)
 	}
 	return layoutAll(blocks, t)
 }

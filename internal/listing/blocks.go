@@ -39,7 +39,7 @@ func (p *printer) endLine(part Part, in *ir.Instr, note string) {
 }
 
 func (p *printer) function(f *ir.Func) {
-	p.header(f)
+	p.header(f, true)
 	p.block(f.Body, nil)
 	p.closeBrace(nil)
 }
@@ -67,7 +67,7 @@ func (p *printer) heading(text string) {
 	}
 }
 
-func (p *printer) header(f *ir.Func) {
+func (p *printer) header(f *ir.Func, typed bool) {
 	if f.Checkpoint {
 		p.keyword("#[checkpoint] ")
 	}
@@ -78,14 +78,15 @@ func (p *printer) header(f *ir.Func) {
 		for i, param := range p.shown(f.Params()) {
 			p.separate(i)
 			p.value(param)
-			if param != nil {
+			if param != nil && typed {
 				p.text(": ")
 				p.add(TypeToken, param.Type.String())
 			}
 		}
 	}
-	p.text(")")
-	p.resultTypes(f.Results)
+	if p.text(")"); typed {
+		p.resultTypes(f.Results)
+	}
 	p.text(" {")
 	p.endLine(HeaderLine, nil, "")
 }

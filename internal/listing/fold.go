@@ -11,27 +11,29 @@ package listing
 // then lets the values of one variable share its name, and folded.go writes the lines.
 
 import (
+	"cmp"
 	"slices"
+	"strings"
 
 	"github.com/adrepl/adrepl/ir"
 )
 
 // A Folding says how to fold.
 type Folding struct {
-	// Recomputed has the slots that get no lines. The source of the value stands where its pop is used.
-	Recomputed map[*ir.Slot]bool
+	// Recomputed has the origins of the values whose pushes, pops and recalls get no lines. Their sources stand where they are used.
+	Recomputed map[*ir.Value]bool
 	// Before, if set, is a tape that is written as it was before it was inserted: with
 	// no pushes, and a recall for each pop. The other lines are the same as with it.
 	Before *ir.Value
-	// Width is that of the longest loop or branch that may stand on one line.
+	// Width is that of the longest loop or branch that may stand on one line, and of the longest header that has types.
 	Width int
 }
 
 // The widths of expressions, in characters.
 const (
-	maxPrimalWidth  = 56
-	maxDerivedWidth = 40
-	// maxRepeatedWidth is for an index or a length, which is written out at each of its uses.
+	maxPrimalWidth  = 64
+	maxDerivedWidth = 44
+	// maxRepeatedWidth is for an index, a length or a condition, which is written out at each of its uses.
 	maxRepeatedWidth = 20
 )
 
@@ -63,6 +65,7 @@ type folder struct {
 
 	inlined map[*ir.Value]*inlining
 	names   map[*ir.Value]string
+	numbers map[*ir.Value]string // the names of the tangents and adjoints of temporaries
 }
 
 // An inlining is an expression that stands in place of its value.
@@ -76,15 +79,19 @@ func (l *Listing) Fold(f *ir.Func, how Folding) *Printed {
 	d := &folder{
 		Listing: l, Folding: how, instrs: map[*ir.Instr]extent{}, blocks: map[*ir.Block]extent{},
 		aliases: map[*ir.Value]*ir.Value{}, wanted: map[*ir.Value]string{}, demands: map[*ir.Value]*demand{},
-		writes: map[string][]int{}, inlined: map[*ir.Value]*inlining{}, names: map[*ir.Value]string{},
+		writes: map[string][]int{}, inlined: map[*ir.Value]*inlining{}, names: map[*ir.Value]string{}, numbers: map[*ir.Value]string{},
 	}
 	d.number(f.Body)
 	d.countUses(f.Body, map[*ir.Block]int{})
-	for in := range f.Body.All() {
+	all := slices.Collect(f.Body.All())
+	for _, in := range slices.Backward(all) {
+		d.passPushesOn(in)
+	}
+	for _, in := range all {
 		d.inline(in)
 	}
 	d.nameValues(f.Body)
-	return &Printed{Func: f, Name: l.FuncName(f), Lines: d.write(f)}
+	return &Printed{Func: f, Name: l.FuncName(f), Lines: d.write(f), list: l, spell: d.spell, familiar: true}
 }
 
 func (d *folder) resolve(v *ir.Value) *ir.Value {
@@ -94,8 +101,11 @@ func (d *folder) resolve(v *ir.Value) *ir.Value {
 	return v
 }
 
-// isRecomputed reports whether in pushes or pops a slot that gets no lines.
-func (d *folder) isRecomputed(in *ir.Instr) bool { return in.Slot != nil && d.Recomputed[in.Slot] }
+// isRecomputed reports whether in pushes, pops or recalls a value that gets no lines.
+func (d *folder) isRecomputed(in *ir.Instr) bool {
+	carried := cmp.Or(in.Recalled, d.pushed[in.Slot])
+	return carried != nil && d.Recomputed[carried.Origin]
+}
 
 // hasLine reports whether in is a statement.
 func (d *folder) hasLine(in *ir.Instr) bool {
@@ -109,7 +119,7 @@ func (d *folder) hasLine(in *ir.Instr) bool {
 func (d *folder) number(b *ir.Block) {
 	start := d.position + 1
 	for _, param := range b.Params {
-		d.wanted[param] = Variable(param)
+		d.wanted[param] = variableOrField(param)
 	}
 	for _, in := range b.Instrs {
 		d.position++
@@ -120,7 +130,7 @@ func (d *folder) number(b *ir.Block) {
 		}
 		d.instrs[in], d.position = at, at.end
 		for _, result := range in.Results {
-			d.wanted[result] = Variable(result)
+			d.wanted[result] = variableOrField(result)
 		}
 		if in.Op != ir.OpCopy && in.Op != ir.OpSparse || in.Args[0].IsConst() || in.Op == ir.OpCopy && in.Role == ir.Primal && d.wanted[in.Result()] != "" {
 			continue
@@ -132,6 +142,14 @@ func (d *folder) number(b *ir.Block) {
 	}
 	d.position++
 	d.blocks[b] = extent{start, d.position}
+}
+
+// variableOrField lets a field of the static tape keep its name.
+func variableOrField(v *ir.Value) string {
+	if strings.HasPrefix(v.Name, ir.StaticTapePrefix) {
+		return v.Name
+	}
+	return Variable(v)
 }
 
 // hasEffect reports whether in must keep its order with the pushes and prints around it.
@@ -162,7 +180,7 @@ func (d *folder) countUses(b *ir.Block, ends map[*ir.Block]int) {
 		at := d.instrs[in]
 		ends[b] = at.start
 		for _, arg := range in.Args {
-			use(arg, in.Op == ir.OpPush && !in.Slot.InFrame)
+			use(arg, in.Op == ir.OpPush && !in.Slot.InFrame || in.Op == ir.OpStore && in.Slots != nil)
 		}
 		ends[b] = at.end + 1
 		for _, inner := range in.Blocks {
@@ -181,6 +199,20 @@ func (d *folder) countUses(b *ir.Block, ends map[*ir.Block]int) {
 	}
 }
 
+// passPushesOn counts the operands of what is only computed to be pushed, such as a slope, as pushed too.
+func (d *folder) passPushesOn(in *ir.Instr) {
+	if len(in.Results) != 1 || len(in.Blocks) > 0 || !d.hasLine(in) || hasEffect(in) || d.wanted[in.Result()] != "" {
+		return
+	}
+	if demand := d.demands[in.Result()]; demand != nil && demand.uses == 0 && d.label(in.Result()) != "" {
+		for _, arg := range in.Args {
+			if operand := d.demands[d.resolve(arg)]; operand != nil {
+				operand.uses, operand.pushes = operand.uses-1, operand.pushes+1
+			}
+		}
+	}
+}
+
 // inline decides whether in's result is written where it is used. Its operands have been decided.
 func (d *folder) inline(in *ir.Instr) {
 	if !d.hasLine(in) {
@@ -192,11 +224,12 @@ func (d *folder) inline(in *ir.Instr) {
 		return
 	}
 	v, demand := in.Result(), d.demands[in.Result()]
-	if d.wanted[v] != "" || demand == nil {
+	if d.wanted[v] != "" && in.Op != ir.OpFit || demand == nil {
 		return
 	}
 	pure := !slices.Contains(own.reads, effects)
-	repeatable := pure && own.width <= maxRepeatedWidth && (v.Type.Kind.IsInt() && !v.IsArray() || in.Op == ir.OpGlobal)
+	isCount := !v.Type.HasFloats() && !v.IsArray() || in.Op == ir.OpCast && in.Args[0].Type.Kind.IsInt()
+	repeatable := pure && own.width <= maxRepeatedWidth && (isCount || in.Op == ir.OpGlobal)
 	if !repeatable && (demand.uses > 1 || demand.nested) {
 		return
 	}
@@ -255,8 +288,10 @@ func (d *folder) leaf(v *ir.Value) *inlining {
 		return &inlining{width: len(constantText(v))}
 	case v.IsTape():
 		return &inlining{}
+	case v.Def != nil && d.isRecomputed(v.Def):
+		return &inlining{width: len("2*i")}
 	case name != "":
 		return &inlining{[]string{name}, len([]rune(name))}
 	}
-	return &inlining{width: len([]rune(d.ownName(v)))}
+	return &inlining{width: max(len("u1"), len([]rune(d.sourceName(v))))}
 }

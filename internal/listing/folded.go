@@ -19,7 +19,10 @@ type writer struct {
 func (d *folder) write(f *ir.Func) []Line {
 	w := &writer{printer: d.printer(d.spell), folder: d}
 	w.familiar, w.unseen = true, handedOn(d.Before, d.Funcs[0], map[*ir.Value]bool{})
-	w.header(f)
+	if w.header(f, true); d.Width > 0 && uniseg.StringWidth(w.lines[0].Code()) > d.Width {
+		w.lines = nil
+		w.header(f, false)
+	}
 	w.block(f.Body, nil)
 	w.closeBrace(nil)
 	return w.lines
@@ -69,6 +72,11 @@ func (w *writer) block(b *ir.Block, owner *ir.Instr) (pushes bool) {
 			pushes = true
 		case in.Op == ir.OpRecall || in.Op == ir.OpPop && w.unseen[in.Args[0]]:
 			w.recall(in)
+		case i > 0 && w.takes(b.Instrs[i-1], in):
+		case i+1 < len(b.Instrs) && w.takes(in, b.Instrs[i+1]):
+			w.form("$ = `take ", in.Result())
+			w.expression(in)
+			w.endLine(InstrLine, in, w.noteOf(in))
 		case len(in.Blocks) > 0:
 			w.compound(in)
 		default:
@@ -82,15 +90,21 @@ func (w *writer) block(b *ir.Block, owner *ir.Instr) (pushes bool) {
 	return pushes
 }
 
+// takes reports whether two instructions move an element out of an adjoint: they read it, and leave zero in its place.
+func (w *writer) takes(read, write *ir.Instr) bool {
+	return read.Op == ir.OpPeek && write.Op == ir.OpPut && w.folder.hasLine(read) && write.Last().IsZero() &&
+		slices.Equal(read.Args, write.Args[:len(write.Args)-1]) && w.alike(write.Result(), write.Args[0])
+}
+
 func (w *writer) recall(in *ir.Instr) {
 	recalled, note := w.Carries(in.Result()), ""
 	w.form("$ = ", in.Result())
-	w.add(OutOfScopeToken, "recall ")
-	name := cmp.Or(Variable(recalled), w.label(recalled), w.Name(recalled))
-	if isEnclosed(name) {
-		name = name[1 : len(name)-1]
+	w.add(OutOfScopeToken, "recall")
+	if Variable(recalled) != "" || w.label(recalled) == "" { // else the name on the left says it all
+		w.text(" ")
+		w.tokens = append(w.tokens, Token{cmp.Or(Variable(recalled), w.Name(recalled)), ValueToken, recalled})
 	}
-	if w.tokens = append(w.tokens, Token{name, ValueToken, recalled}); !w.open[recalled.Block()] {
+	if !w.open[recalled.Block()] {
 		note = "out of scope here"
 	}
 	w.endLine(InstrLine, in, note)

@@ -2,6 +2,7 @@ package listing
 
 import (
 	"fmt"
+	"path"
 	"slices"
 	"strconv"
 	"strings"
@@ -117,6 +118,11 @@ func (p *printer) expression(in *ir.Instr) {
 		p.call(in.Math.String(), args)
 	case op.IsLoop() && n >= 2 && len(in.Blocks) == 1 && in.Body() != nil && len(in.Body().Params) == n-1:
 		p.loop(in)
+	case op == ir.OpCall && p.familiar && isBuiltinsRule(in):
+		isStandIn := func(v *ir.Value) bool { return v.Def != nil && v.Def.Op == ir.OpDetach && v.Def.Origin == in.Origin }
+		p.call(in.Origin.Callee.Name+path.Ext(in.Callee.Name), slices.DeleteFunc(slices.Clone(args), isStandIn))
+	case op == ir.OpCall && p.familiar && in.Callee.Builtin:
+		p.call(in.Callee.Name, args)
 	case op == ir.OpCall:
 		p.call(p.FuncName(in.Callee), args)
 	case op.IsDerivative() || op == ir.OpLinear:
@@ -125,6 +131,12 @@ func (p *printer) expression(in *ir.Instr) {
 	default:
 		p.call(op.String(), args)
 	}
+}
+
+// isBuiltinsRule reports whether in calls what was made of a built-in's rule. That is written as the built-in itself.
+func isBuiltinsRule(in *ir.Instr) bool {
+	return in.Callee.Builtin && in.Origin != nil && in.Origin.Callee != nil && in.Origin.Callee.Rules != nil &&
+		in.Origin.Span.IsUsers() && path.Ext(in.Callee.Name) != ""
 }
 
 // maxElements is how much of an array literal is printed.

@@ -95,7 +95,24 @@ type Printed struct {
 	Func  *ir.Func
 	Name  string // unique within its listing
 	Lines []Line
+
+	list     *Listing
+	spell    spelling
+	familiar bool
 }
+
+func (p *Printed) line(write func(*printer)) Line {
+	w := p.list.printer(p.spell)
+	w.familiar = p.familiar
+	write(w)
+	return Line{Tokens: w.tokens}
+}
+
+// List is values as the function's lines write them, with commas between.
+func (p *Printed) List(values []*ir.Value) Line { return p.line(func(w *printer) { w.list(values) }) }
+
+// Expression is what in computes, as the function's lines write it.
+func (p *Printed) Expression(in *ir.Instr) Line { return p.line(func(w *printer) { w.expression(in) }) }
 
 func (p *Printed) String() string {
 	var text strings.Builder
@@ -168,7 +185,7 @@ func (l *Listing) Print(f *ir.Func) *Printed {
 	l.nameBody(f.Body)
 	p := l.printer(l.plainly)
 	p.function(f)
-	return &Printed{Func: f, Name: l.FuncName(f), Lines: p.lines}
+	return &Printed{Func: f, Name: l.FuncName(f), Lines: p.lines, list: l, spell: l.plainly}
 }
 
 // FuncName is the name of f, with a suffix if an earlier function has the same.

@@ -117,8 +117,8 @@ func (d *describer) spell(v *ir.Value) spelt {
 	if name := Variable(v); name != "" && !IsBuiltin(v) {
 		return spelt{name: strings.TrimSuffix(name, primes(v))}
 	}
-	if v.Role != ir.Primal && v.Origin != nil && !IsBuiltin(v) {
-		return spelt{name: rolePrefixes[v.Role] + d.enclosed(v.Origin)}
+	if v.Role != ir.Primal && v.Origin != nil && v.Origin.Origin != nil && !IsBuiltin(v) {
+		return spelt{name: rolePrefixes[v.Role] + "(" + unwrapped(d.enclosed(v.Origin)) + ")"}
 	}
 	if v.Origin != nil && v.Origin.Origin != nil && !IsBuiltin(v) {
 		return d.spell(v.Origin)
@@ -165,11 +165,15 @@ func (d *describer) text(write func(*printer)) string {
 	return Line{Tokens: p.tokens}.Code()
 }
 
-// enclosed is the source of v, in parentheses unless it is one word.
+// enclosed is the source of v, in parentheses unless it is a word, a call or an element.
 func (d *describer) enclosed(v *ir.Value) string {
-	text := d.text(func(p *printer) { p.value(v) })
-	if strings.ContainsAny(text, " ([-!") && !isEnclosed(text) {
-		return "(" + text + ")"
+	return d.text(func(p *printer) { p.operand(v, atomPower) })
+}
+
+// unwrapped is text without the parentheses around all of it.
+func unwrapped(text string) string {
+	if isEnclosed(text) {
+		return text[1 : len(text)-1]
 	}
 	return text
 }
@@ -206,9 +210,7 @@ func (l *Listing) Carries(v *ir.Value) *ir.Value {
 // Source is v in the user's terms: exp(-z) for v4. It is whole unless … stands for a part.
 func (l *Listing) Source(v *ir.Value) (text string, whole bool) {
 	d := l.describer()
-	if text = d.text(func(p *printer) { p.value(v) }); isEnclosed(text) {
-		text = text[1 : len(text)-1]
-	}
+	text = unwrapped(d.text(func(p *printer) { p.value(v) }))
 	return text, d.whole
 }
 

@@ -131,7 +131,7 @@ func (n *namer) loop(in *ir.Instr) {
 	}
 	n.scope(func() {
 		for k, carried := range body.Carried() {
-			n.wanted[carried] = cmp.Or(n.wanted[carried], n.wanted[in.Results[k]])
+			n.wanted[carried] = cmp.Or(n.wanted[in.Results[k]], n.wanted[carried])
 			n.heirs[carried] = in.Results[k]
 			n.define(carried, at.start, in.Starts()[k])
 		}
@@ -190,8 +190,20 @@ func (n *namer) isFree(name string, at int) bool {
 	}
 }
 
-// ownName is for a value that belongs to no variable. The copy or the derivative of a temporary is named by its source.
+// ownName is for a value that belongs to no variable.
 func (d *folder) ownName(v *ir.Value) string {
+	name := d.sourceName(v)
+	if name != "" || v.Role == ir.Primal || v.IsTape() {
+		return cmp.Or(name, d.Name(v))
+	}
+	if d.numbers[v] == "" {
+		d.numbers[v] = [...]string{ir.Tangent: "t", ir.Adjoint: "u"}[v.Role] + strconv.Itoa(len(d.numbers)+1)
+	}
+	return d.numbers[v]
+}
+
+// sourceName says what a temporary is, where that takes few words. Otherwise it is "".
+func (d *folder) sourceName(v *ir.Value) string {
 	if name := VariableOrResult(v); name != "" {
 		return name
 	}
@@ -201,8 +213,11 @@ func (d *folder) ownName(v *ir.Value) string {
 	if carried := d.Carries(v); carried != nil && d.label(carried) != "" {
 		return d.label(carried) + prime
 	}
-	if v.Role != ir.Primal && v.Origin != nil && !IsBuiltin(v) && d.label(v.Origin) != "" {
-		return rolePrefixes[v.Role] + d.label(v.Origin)
+	if v.Def != nil && v.Def.Op == ir.OpLoad && v.Origin != nil && !IsBuiltin(v) && d.label(v) != "" {
+		return d.label(v) + prime
 	}
-	return d.Name(v)
+	if v.Role != ir.Primal && v.Origin != nil && v.Def == nil && v.Owner.Parent == nil && !IsBuiltin(v) && d.label(v.Origin) != "" {
+		return rolePrefixes[v.Role] + "(" + unwrapped(d.label(v.Origin)) + ")"
+	}
+	return ""
 }

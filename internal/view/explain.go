@@ -71,12 +71,8 @@ func (x *explainer) gather() {
 		return lines[k]
 	}
 	include := func(whole ir.Span) {
-		for at := whole; at.IsUsers(); {
+		for at := range linesOf(whole) {
 			lineAt(at)
-			_, rest, more := strings.Cut(at.Text(), "\n")
-			if at.Start = at.End - len(rest); !more || rest == "" {
-				break
-			}
 		}
 	}
 	for _, f := range slices.Backward(x.Funcs) {

@@ -30,7 +30,42 @@ const (
 
 // howToSeeAll follows code that was cut short.
 func howToSeeAll() display.Block {
-	return display.Aside(":ir F STAGE --to FILE.txt writes a stage with nothing left out.")
+	return display.Aside("--detail all leaves nothing out, and :ir F STAGE --to FILE.txt writes a stage whole.")
+}
+
+// limit is most, unless nothing is to be left out.
+func (o Options) limit(most int) int {
+	if o.Whole {
+		return Whole
+	}
+	return most
+}
+
+// print lays out a function: folded, unless every instruction is wanted.
+func (o Options) print(list *listing.Listing, f *ir.Func, how listing.Folding) *listing.Printed {
+	if o.Whole {
+		return list.Print(f)
+	}
+	return list.Fold(f, how)
+}
+
+func (o Options) code(p *listing.Printed) display.Code {
+	if o.Whole {
+		return unclipped(p)
+	}
+	return code(p)
+}
+
+// funcs are those of a listing that a view shows. A built-in is one operation, unless every instruction is wanted.
+func (o Options) funcs(list *listing.Listing) []*ir.Func {
+	if o.Whole || list.Funcs[0].Builtin {
+		return shownFuncs(list)
+	}
+	return keepIf(list.Funcs, func(f *ir.Func) bool { return !f.Builtin })
+}
+
+func keepIf[T any](list []T, keep func(T) bool) []T {
+	return slices.DeleteFunc(slices.Clone(list), func(item T) bool { return !keep(item) })
 }
 
 // IR shows f and the functions that it calls, as a part of another view.
@@ -46,9 +81,9 @@ func Stage(f *ir.Func, isFinal bool, limit int) display.Document {
 		return code(list.Print(g))
 	}
 	if isFinal {
-		return functions(list, limit, func(g *ir.Func) display.Code { return withoutNotes(draw(g)) })
+		return functions(list, shownFuncs(list), limit, func(g *ir.Func) display.Code { return withoutNotes(draw(g)) })
 	}
-	return append(staticTape(list, limit), functions(list, limit, draw)...)
+	return append(staticTape(list, limit), functions(list, shownFuncs(list), limit, draw)...)
 }
 
 // staticTape declares the struct whose fields the root of a listing passes from one sweep to the other, if it has any.
@@ -82,12 +117,12 @@ func WholeIR(f *ir.Func) display.Document {
 	return display.Document{display.Verbatim(listing.Of(f).String())}
 }
 
-// functions shows the root of a listing, and then its callees while there is room.
-func functions(list *listing.Listing, limit int, draw func(*ir.Func) display.Code) []display.Block {
+// functions shows those of a listing while there is room.
+func functions(list *listing.Listing, funcs []*ir.Func, limit int, draw func(*ir.Func) display.Code) []display.Block {
 	var blocks []display.Block
 	var left []string
 	total, cut := 0, false
-	for _, f := range shownFuncs(list) {
+	for _, f := range funcs {
 		if int64(total) > int64(limit)*maxTotalLines/maxLines {
 			left = append(left, list.FuncName(f))
 			continue
@@ -111,7 +146,7 @@ func shownFuncs(list *listing.Listing) []*ir.Func {
 
 func usesTape(f *ir.Func) bool {
 	for in := range f.Body.All() {
-		if markOf(in) != display.NoMark {
+		if in.Op == ir.OpRecall || in.Op != ir.OpCall && in.Op != ir.OpLinear && in.TakesTape() {
 			return true
 		}
 	}
@@ -132,12 +167,14 @@ func nameList(names []string) string {
 	return strings.Join(names, ", ")
 }
 
-func markOf(in *ir.Instr) display.Mark {
-	switch in.Op {
-	case ir.OpRecall:
-		return display.OutOfScopeMark
-	case ir.OpPush, ir.OpPop, ir.OpStore, ir.OpLoad:
-		return display.TapeMark
+func markOf(line listing.Line) display.Mark {
+	for _, token := range line.Tokens {
+		switch {
+		case token.Class == listing.OutOfScopeToken:
+			return display.OutOfScopeMark
+		case token.Class == listing.TapeToken && line.Instr.Op != ir.OpTape:
+			return display.TapeMark
+		}
 	}
 	return display.NoMark
 }
@@ -159,7 +196,7 @@ func unclipped(p *listing.Printed) display.Code {
 		if printed.Part != listing.InstrLine {
 			continue
 		}
-		lines[i].Mark = markOf(printed.Instr)
+		lines[i].Mark = markOf(printed)
 		if slot := printed.Instr.Slot; slot != nil && !slot.InFrame {
 			lines[i].Is, lines[i].Lights = []string{slotKey(slot)}, []string{slotKey(slot)}
 		}

@@ -2,6 +2,7 @@ package view
 
 import (
 	"fmt"
+	"iter"
 	"strings"
 
 	"github.com/adrepl/adrepl/internal/display"
@@ -25,6 +26,7 @@ func (s sources) key(source *ir.Source, line int) string {
 func (s sources) link(links *display.Links, span ir.Span) {
 	if span.IsUsers() {
 		line := span.Line()
+		links.At = span
 		links.Lights = append(links.Lights, s.key(span.Source, line))
 		links.Tooltip = fmt.Sprintf("line %d: %s", line, excerpt(span))
 	}
@@ -46,21 +48,28 @@ func (s sources) pane(f *ir.Func) display.NotebookOnly {
 	if !f.Span.IsUsers() {
 		return nil
 	}
-	source, first := f.Span.Source, f.Span.Line()
-	last := ir.Span{Source: source, Start: f.Span.End}.Line()
-	for in := range f.Body.All() {
-		if in.Span.Source == source && in.Span.Start >= f.Span.Start && f.Span.End-f.Span.Start <= len(f.Name) {
-			last = max(last, in.Span.Line())
-		}
-	}
+	source, last := f.Span.Source, ir.Span{Source: f.Span.Source, Start: f.Span.End}.Line()
 	var lines display.Code
-	for n := first; n <= last; n++ {
+	for at := range linesOf(f.Span) {
+		n := at.Line()
 		number := fmt.Sprintf("%*d  ", len(fmt.Sprint(last)), n)
 		line := display.NewLine(clip([]display.Span{display.Faint.Of(number), display.Plain.Of(source.Line(n))})...)
-		line.Is = []string{s.key(source, n)}
+		line.Is, line.At = []string{s.key(source, n)}, at
 		lines = append(lines, line)
 	}
 	return display.NotebookOnly{shorten(lines, maxSourceLines)}
+}
+
+// linesOf visits a place on each line of a span of the user's.
+func linesOf(whole ir.Span) iter.Seq[ir.Span] {
+	return func(visit func(ir.Span) bool) {
+		for at := whole; at.IsUsers() && visit(at); {
+			_, rest, _ := strings.Cut(at.Text(), "\n")
+			if at.Start = at.End - len(rest); rest == "" {
+				return
+			}
+		}
+	}
 }
 
 // Source is text in the language, with its keywords and its use of the tape picked out.

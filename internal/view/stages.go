@@ -14,21 +14,18 @@ import (
 const maxStageLines = 80
 
 // Stages shows each stage of a derivative with its changes marked, ending with its final code.
-func Stages(d *ad.Derivation, final *ir.Func) display.Document {
+func Stages(d *ad.Derivation, final *ir.Func, o Options) display.Document {
 	stages := slices.Concat(
-		[]ad.Stage{{Name: "primal", Summary: "The function as it was written, with one operation to a line.", Func: d.Primal}},
+		[]ad.Stage{{Name: "primal", Summary: "The function as it was written.", Func: d.Primal}},
 		d.Stages,
 		[]ad.Stage{{Name: "opt", Summary: "Inlines calls, folds constants, shares equal values and drops dead code. This is the code that runs.", Func: final}},
 	)
 	var tabs display.Tabs
-	var previous *listing.Listing
-	printed := map[*ir.Func]*listing.Printed{}
+	var previous *changes
 	for _, s := range stages {
-		c := &changes{previous: previous, current: listing.Of(s.Func), stage: s.Name, printed: printed}
-		list := functions(c.current, maxStageLines, c.draw)
-		if s.Name == "lower" {
-			list = append(staticTape(c.current, maxSlots), list...)
-		}
+		c := &changes{Options: o, previous: previous, list: listing.Of(s.Func), stage: s.Name, printed: map[*ir.Func]*listing.Printed{}}
+		c.chooseFolding(d)
+		list := c.blocks()
 		summary := display.Paragraph{display.Plain.Of(sentence(s.Summary))}
 		switch {
 		case previous == nil || c.any:
@@ -38,9 +35,13 @@ func Stages(d *ad.Derivation, final *ir.Func) display.Document {
 			summary = append(summary, display.Faint.Of(" Here it changes nothing."))
 		}
 		tabs = append(tabs, display.Tab{Title: s.Name, Body: slices.Concat([]display.Block{summary}, list)})
-		previous = c.current
+		previous = c
 	}
-	return display.Document{tabs, display.Aside("+ new in this stage, - removed by trim, ! out of scope")}
+	legend := "+ new in this stage, - removed by trim, ! out of scope"
+	if !o.Whole {
+		legend += ". Counters and indices that trim recomputes are written where they are used; --detail all shows every instruction."
+	}
+	return display.Document{tabs, display.Aside("%s", legend)}
 }
 
 func sentence(text string) string {
@@ -52,77 +53,149 @@ func sentence(text string) string {
 
 // changes marks what a stage did to each function.
 type changes struct {
-	previous, current *listing.Listing
-	stage             string
-	printed           map[*ir.Func]*listing.Printed // by earlier stages
-	any               bool
+	Options
+	previous *changes
+	list     *listing.Listing
+	stage    string
+	folding  listing.Folding
+	printed  map[*ir.Func]*listing.Printed
+	any      bool
+}
+
+// chooseFolding folds the stages from unzip to tape as :tape does, so that they differ only in what each has done.
+func (c *changes) chooseFolding(d *ad.Derivation) {
+	taped := stage(d, "tape")
+	if c.Whole || taped == nil || !slices.Contains([]string{"unzip", "transpose", "tape"}, c.stage) {
+		return
+	}
+	c.folding.Recomputed = recomputedIntegers(d, nil, listing.Of(taped))
+	if c.stage == "transpose" {
+		c.list, c.folding.Before = listing.Of(taped), insertedTape(d)
+	}
+}
+
+// blocks has all of the stage for a notebook, and for a terminal the lines that it changed.
+func (c *changes) blocks() []display.Block {
+	limit, drawn := c.limit(maxStageLines), map[*ir.Func]display.Code{}
+	all := functions(c.list, c.funcs(c.list), limit, func(f *ir.Func) display.Code {
+		drawn[f] = c.draw(f)
+		return drawn[f]
+	})
+	var fields []display.Block
+	if c.stage == "lower" {
+		fields = staticTape(c.list, c.limit(maxSlots))
+	}
+	if c.Whole || c.previous == nil || c.stage == "opt" {
+		return append(fields, all...)
+	}
+	changed := keepIf(c.funcs(c.list), func(f *ir.Func) bool { return drawn[f] == nil || slices.ContainsFunc(drawn[f], isMarked) })
+	excerpts := functions(c.list, changed, limit, func(f *ir.Func) display.Code {
+		if drawn[f] == nil {
+			return markedLines(c.draw(f))
+		}
+		return markedLines(drawn[f])
+	})
+	return append(fields, display.NotebookOnly(all), display.TerminalOnly(excerpts))
+}
+
+func isMarked(line display.Line) bool { return line.Mark != display.NoMark }
+
+// markedLines keeps the lines that are marked, the one before each, and those that open and close the blocks around them.
+func markedLines(lines display.Code) (kept display.Code) {
+	depth := func(i int) int {
+		text := lines[i].Spans[0].Text
+		return len(text) - len(strings.TrimLeft(text, " "))
+	}
+	keep := make([]bool, len(lines))
+	for _, step := range []int{1, -1} {
+		within := 0 // the depth of the nearest line that is kept
+		for n := range lines {
+			i := n
+			if step < 0 {
+				i = len(lines) - 1 - n
+			}
+			if isMarked(lines[i]) || depth(i) < within {
+				keep[i], within = true, depth(i)
+				if slices.Contains(lines[i].Spans, display.Strong.Of("else")) {
+					within++ // its branch goes on
+				}
+			}
+		}
+	}
+	for i, line := range lines {
+		isKept := func(i int) bool { return i < len(lines) && (keep[i] || i+1 < len(lines) && isMarked(lines[i+1])) }
+		switch {
+		case isKept(i) || i == 0 || isKept(i-1) && isKept(i+1):
+			kept = append(kept, line)
+		case isKept(i-1) || i == 1:
+			kept = append(kept, display.NewLine(display.Faint.Of(strings.Repeat(" ", depth(i))+"…")))
+		}
+	}
+	return kept
 }
 
 // counterpart is the function of the previous stage that f came from, or nil.
 func (c *changes) counterpart(f *ir.Func) *ir.Func {
-	if f == c.current.Funcs[0] {
-		return c.previous.Funcs[0]
+	earlier := c.previous.list
+	if f == c.list.Funcs[0] {
+		return earlier.Funcs[0]
 	}
-	stem := func(name string) string { return strings.Split(name, ".")[0] }
 	var relative *ir.Func
-	for _, g := range c.previous.Funcs[1:] {
-		if c.previous.FuncName(g) == c.current.FuncName(f) {
+	for _, g := range earlier.Funcs[1:] {
+		if earlier.FuncName(g) == c.list.FuncName(f) {
 			return g
 		}
-		if relative == nil && stem(g.Name) == stem(f.Name) {
+		if g.Span == f.Span && g.Builtin == f.Builtin && (relative == nil || (g.Body.Twin == nil) == (f.Body.Twin == nil)) {
 			relative = g
 		}
 	}
 	return relative
 }
 
+func (c *changes) printedOf(f *ir.Func) *listing.Printed {
+	if c.printed[f] == nil {
+		c.printed[f] = c.print(c.list, f, c.folding)
+	}
+	return c.printed[f]
+}
+
 func (c *changes) draw(f *ir.Func) display.Code {
-	printed := c.current.Print(f)
-	lines := code(printed)
-	defer func() { c.printed[f] = printed }()
+	printed := c.printedOf(f)
+	lines := c.code(printed)
 	if c.previous == nil {
 		return lines
 	}
 	old := &listing.Printed{}
 	if g := c.counterpart(f); g != nil {
-		if old = c.printed[g]; old == nil {
-			old = c.previous.Print(g)
-		}
+		old = c.previous.printedOf(g)
 	}
 	before, after := texts(old), texts(printed)
-	known := map[string]bool{}
-	for _, line := range old.Lines {
-		known[line.Code()] = true
-	}
-	heads := map[*ir.Instr]display.Mark{}
-	for i, line := range printed.Lines {
-		switch isKnown := known[line.Code()]; {
-		case line.Part == listing.ElseLine || line.Part == listing.EndLine:
-			lines[i].Mark = heads[line.Instr]
-		case isKnown && lines[i].Mark != display.OutOfScopeMark:
-			lines[i].Mark, lines[i].Note = display.NoMark, ""
-		case lines[i].Mark == display.NoMark:
-			lines[i].Mark = display.AddedMark
-		}
-		if line.Part == listing.InstrLine {
-			heads[line.Instr] = lines[i].Mark
-		}
-	}
 	c.any = c.any || !slices.Equal(before, after)
-	if c.stage == "opt" {
-		return withoutNotes(lines)
-	}
-	if c.stage != "trim" {
-		return lines
-	}
+	heads := map[*ir.Instr]display.Mark{}
 	var merged display.Code
 	for _, pair := range align(before, after) {
-		if pair.next >= 0 {
-			merged = append(merged, lines[pair.next])
-		} else {
-			gone := old.Lines[pair.old]
-			merged = append(merged, display.Line{Mark: display.RemovedMark, Spans: clip([]display.Span{display.Faint.Of(gone.Indent() + gone.Code())})})
+		if pair.next < 0 {
+			if gone := old.Lines[pair.old]; c.stage == "trim" && (c.Whole || markOf(gone) == display.TapeMark) {
+				merged = append(merged, display.Line{Mark: display.RemovedMark, Spans: clip([]display.Span{display.Faint.Of(gone.Indent() + gone.Code())})})
+			}
+			continue
 		}
+		source, line := printed.Lines[pair.next], lines[pair.next]
+		switch {
+		case source.Part == listing.ElseLine || source.Part == listing.EndLine:
+			line.Mark = heads[source.Instr]
+		case pair.old >= 0 && line.Mark != display.OutOfScopeMark:
+			line.Mark, line.Note = display.NoMark, ""
+		case line.Mark == display.NoMark:
+			line.Mark = display.AddedMark
+		}
+		if source.Part == listing.InstrLine {
+			heads[source.Instr] = line.Mark
+		}
+		merged = append(merged, line)
+	}
+	if c.stage == "opt" {
+		return withoutNotes(merged)
 	}
 	return merged
 }

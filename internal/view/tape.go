@@ -20,26 +20,30 @@ func stage(d *ad.Derivation, name string) *ir.Func {
 }
 
 // Tape shows a derivative before and after tape insertion, and what became of each saved value.
-func Tape(name string, d *ad.Derivation) display.Document {
+// withValue, which may be nil, is the same derivative where the function's value is wanted too.
+func Tape(name string, d, withValue *ad.Derivation, o Options) display.Document {
 	if stage(d, "tape") == nil {
-		return forwardMode(name, stage(d, "linearize"))
+		return forwardMode(name, stage(d, "linearize"), o)
 	}
-	v := &tapeView{before: listing.Of(stage(d, "transpose")), after: listing.Of(stage(d, "tape")), sources: sources{}, earlier: map[string]*ir.Func{}}
+	v := &tapeView{Options: o, before: listing.Of(stage(d, "transpose")), after: listing.Of(stage(d, "tape")), sources: sources{}, earlier: map[string]*ir.Func{}}
 	for _, f := range v.before.Funcs {
 		v.earlier[v.before.FuncName(f)] = f
 	}
-	root := v.after.Funcs[0]
-	columns := v.columns(v.before.Funcs[0], root)
-	if len(d.Slots) == 0 {
-		columns = display.Columns{{Title: "before tape insertion, and after tape insertion", Code: columns[0].Code}}
+	table := newSlotTable(d, withValue, v.after, o)
+	v.folding, v.tape = listing.Folding{Recomputed: table.recomputed}, insertedTape(d)
+	columns := v.columns(v.after.Funcs[0])
+	if len(columns) == 1 {
+		columns[0].Title = "before tape insertion, and after tape insertion"
 	}
 	doc := display.Document{v.sources.pane(d.Primal), columns}
 	callees := v.callees(d.Primal)
+	doc = append(doc, table.blocks(v.sources)...)
 	switch {
-	case len(d.Slots) > 0:
-		doc = append(doc, v.slots(d)...)
-	case slices.ContainsFunc(v.after.Funcs, isReplay):
+	case slices.ContainsFunc(v.after.Funcs, isReplay) && len(d.Slots) == 0:
 		doc = append(doc, display.Sentence("%s needs no tape of its own: what a checkpoint starts from is still in scope, and the reverse sweep runs it again from there. :cost weighs what that takes.", name))
+	case len(d.Slots) > 0 && len(table.rows) == 0:
+		doc = append(doc, display.Sentence("The final code of %s needs no tape: what its built-ins push here is still in scope, or is recomputed.", name))
+	case len(d.Slots) > 0:
 	case slices.ContainsFunc(v.after.Funcs, usesTape):
 		doc = append(doc, display.Sentence("The compiler adds nothing to the tape of %s: each push and pop belongs to a rule or to an inner derivative.", name))
 	default:
@@ -51,6 +55,16 @@ func Tape(name string, d *ad.Derivation) display.Document {
 	return doc
 }
 
+// insertedTape is the tape that the tape stage gave the derivative, or nil.
+func insertedTape(d *ad.Derivation) *ir.Value {
+	for _, in := range stage(d, "tape").Body.Instrs {
+		if in.Op == ir.OpTape && len(d.Slots) > 0 {
+			return in.Result()
+		}
+	}
+	return nil
+}
+
 // isReplay reports whether f runs a checkpoint again.
 func isReplay(f *ir.Func) bool { return strings.HasSuffix(f.Name, ".replay") }
 
@@ -59,15 +73,20 @@ func isSchedule(f *ir.Func) bool {
 	return strings.HasSuffix(f.Name, ".step.segment") || strings.HasSuffix(f.Name, ".step.reverse")
 }
 
-func forwardMode(name string, f *ir.Func) display.Document {
+func forwardMode(name string, f *ir.Func, o Options) display.Document {
 	why := display.Sentence("%s needs no tape: forward mode computes each tangent beside its primal value, while that is still in scope.", name)
 	if slices.ContainsFunc(ir.Reachable(f), usesTape) {
 		why = display.Sentence("%s is forward mode, which needs no tape. The tapes here are that of the reverse mode within it, and its tangent.", name)
 	}
-	return append(display.Document{why}, IR(f)...)
+	list := listing.Of(f)
+	draw := func(g *ir.Func) display.Code { return o.code(o.print(list, g, listing.Folding{Width: o.Width})) }
+	return append(display.Document{why}, functions(list, o.funcs(list), o.limit(maxLines), draw)...)
 }
 
 type tapeView struct {
+	Options
+	folding       listing.Folding
+	tape          *ir.Value // that was inserted
 	before, after *listing.Listing
 	earlier       map[string]*ir.Func // before's functions, by name
 	sources       sources
@@ -75,9 +94,27 @@ type tapeView struct {
 	cut           bool // some code is left out
 }
 
-// columns sets each pop level with the recall that it replaces.
-func (v *tapeView) columns(before, after *ir.Func) display.Columns {
-	old, next := v.before.Print(before), v.after.Print(after)
+// forms gives f before and after tape insertion, with lines of up to a width.
+func (v *tapeView) forms(f *ir.Func, width int) (before, after *listing.Printed) {
+	how := v.folding
+	how.Width = width
+	after = v.print(v.after, f, how)
+	if how.Before = v.tape; !v.Whole {
+		return v.after.Fold(f, how), after
+	} else if earlier := v.earlier[v.after.FuncName(f)]; earlier != nil {
+		return v.before.Print(earlier), after
+	}
+	return after, after
+}
+
+// columns sets each pop level with the recall that it replaces. If tape insertion changed nothing, there is one column.
+func (v *tapeView) columns(f *ir.Func) display.Columns {
+	const gutters = 7
+	old, next := v.forms(f, (v.Width-gutters)/2)
+	if slices.Equal(texts(old), texts(next)) {
+		_, next = v.forms(f, v.Width)
+		return display.Columns{{Code: v.shortened(v.linked(next))}}
+	}
 	oldCode, nextCode := v.linked(old), v.linked(next)
 	var left, right display.Code
 	for _, pair := range align(tapeKeys(old), tapeKeys(next)) {
@@ -95,35 +132,15 @@ func (v *tapeView) columns(before, after *ir.Func) display.Columns {
 		if pair.next >= 0 && pair.old < 0 || l.Mark == display.OutOfScopeMark {
 			r.Mark = display.TapeMark
 		}
-		ls, rs := breakLoopHead(l), breakLoopHead(r)
-		if len(ls) != len(rs) {
-			ls, rs = display.Code{l}, display.Code{r}
-		}
-		left, right = append(left, ls...), append(right, rs...)
+		left, right = append(left, l), append(right, r)
 	}
-	v.cut = v.cut || len(right) > maxLines
-	left, right = shorten(left, maxLines), shorten(right, maxLines)
-	v.shown += len(right)
-	return display.Columns{{Title: "before tape insertion", Code: left}, {Title: "after tape insertion", Code: right}}
+	return display.Columns{{Title: "before tape insertion", Code: shorten(left, v.limit(maxLines))}, {Title: "after tape insertion", Code: v.shortened(right)}}
 }
 
-// breakLoopHead moves the carries of a long loop head to a line of their own, so that two columns fit.
-func breakLoopHead(line display.Line) display.Code {
-	const longest = 34
-	at, width := slices.Index(line.Spans, display.Strong.Of("carry")), 0
-	if at < 0 {
-		return display.Code{line}
-	}
-	for _, span := range line.Spans {
-		width += display.Width(span.Text)
-	}
-	if width <= longest {
-		return display.Code{line}
-	}
-	rest := line
-	rest.Spans = slices.Concat(line.Spans[:1], []display.Span{display.Plain.Of("    ")}, line.Spans[at:])
-	line.Spans = line.Spans[:at]
-	return display.Code{line, rest}
+func (v *tapeView) shortened(lines display.Code) display.Code {
+	short := shorten(lines, v.limit(maxLines))
+	v.cut, v.shown = v.cut || len(short) < len(lines), v.shown+len(short)
+	return short
 }
 
 // tapeKeys are the lines of p, with a recall and its pop made alike.
@@ -137,8 +154,8 @@ func tapeKeys(p *listing.Printed) []string {
 			keys[i] = line.Tokens[0].Text + " restored"
 		case line.Part == listing.InstrLine && line.Instr.Op == ir.OpPush:
 			keys[i], _, _ = strings.Cut(line.Code(), " on ") // its tape may have gained a name
-		case line.Part == listing.InstrLine && line.Instr.Op == ir.OpCall:
-			keys[i], _, _ = strings.Cut(line.Code(), "(") // it may have gained a tape
+		case slices.ContainsFunc(line.Tokens, func(t listing.Token) bool { return t.Class == listing.FuncToken }):
+			keys[i], _, _ = strings.Cut(line.Code(), "(") // a call may have gained a tape
 		default:
 			keys[i] = line.Code()
 		}
@@ -147,11 +164,9 @@ func tapeKeys(p *listing.Printed) []string {
 }
 
 func (v *tapeView) linked(p *listing.Printed) display.Code {
-	lines := code(p)
+	lines := v.code(p)
 	for i, line := range p.Lines {
-		if line.Part == listing.InstrLine {
-			v.sources.link(&lines[i].Links, line.Instr.Span)
-		}
+		v.sources.link(&lines[i].Links, line.Span())
 	}
 	return lines
 }
@@ -181,19 +196,16 @@ func (v *tapeView) callees(primal *ir.Func) []display.Block {
 		groups[name] = append(groups[name], f)
 	}
 	var blocks []display.Block
-	var left, builtins []string
+	var left []string
 	// The user's functions come first, while there is room.
 	isBuiltin := func(name string) bool { return groups[name][0].Builtin && !primal.Builtin }
 	for _, name := range slices.Concat(slices.DeleteFunc(slices.Clone(names), isBuiltin), keepIf(names, isBuiltin)) {
 		fold := display.Fold{Title: "function " + name}
 		for _, f := range groups[name] {
-			if v.shown > maxTotalLines {
+			if v.shown > v.limit(maxTotalLines) {
 				left, v.cut = append(left, v.after.FuncName(f)), true
-			} else if before := v.earlier[v.after.FuncName(f)]; before != nil && !slices.Equal(texts(v.before.Print(before)), texts(v.after.Print(f))) {
-				fold.Body = appendColumns(fold.Body, v.columns(before, f))
 			} else {
-				lines := shorten(v.linked(v.after.Print(f)), maxLines)
-				fold.Body, v.shown = append(fold.Body, lines), v.shown+len(lines)
+				fold.Body = appendColumns(fold.Body, v.columns(f))
 			}
 		}
 		if fold.Body == nil {
@@ -204,18 +216,14 @@ func (v *tapeView) callees(primal *ir.Func) []display.Block {
 		}
 		if name == schedule {
 			fold.Title = schedule
-			aside := display.Aside("The code that schedules the snapshots is left out; :ir F tape has it.")
-			blocks = append(blocks, display.NotebookOnly{fold}, display.TerminalOnly{aside})
 		} else if isBuiltin(name) {
 			fold.Title = "built-in " + name
-			blocks, builtins = append(blocks, display.NotebookOnly{fold}), append(builtins, name)
+		}
+		if (name == schedule || isBuiltin(name)) && !v.Whole {
+			blocks = append(blocks, display.NotebookOnly{fold})
 		} else {
 			blocks = append(blocks, fold)
 		}
-	}
-	if builtins != nil {
-		aside := display.Aside("The halves of built-ins are left out (%s); :ir F tape has them.", nameList(builtins))
-		blocks = append(blocks, display.TerminalOnly{aside})
 	}
 	return append(blocks, leftOut(left)...)
 }
@@ -223,7 +231,7 @@ func (v *tapeView) callees(primal *ir.Func) []display.Block {
 // appendColumns lets the halves of a function share one pair of headings.
 func appendColumns(blocks []display.Block, next display.Columns) []display.Block {
 	if len(blocks) > 0 {
-		if last, ok := blocks[len(blocks)-1].(display.Columns); ok {
+		if last, ok := blocks[len(blocks)-1].(display.Columns); ok && len(last) == len(next) {
 			for i := range last {
 				last[i].Code = slices.Concat(last[i].Code, display.Code{{}}, next[i].Code)
 			}
