@@ -36,6 +36,9 @@ func (s *Space) Reallocate(size uint64) []byte {
 	return s.bytes[:size]
 }
 
+// IsFixed reports whether the space grows without moving.
+func (s *Space) IsFixed() bool { return s.reserved != nil }
+
 // Trim lets the system take back all but the first few megabytes. They stay addressable.
 func (s *Space) Trim() {
 	if s.reserved != nil && len(s.bytes) > keptBytes {

@@ -8,7 +8,8 @@ const (
 	TapeTop = HeaderSize + WordSize // where the next word goes
 	TapeEnd = TapeTop + 4           // where the room ends
 
-	firstTapeWords = 30
+	// FirstTapeWords is the room of a new tape.
+	FirstTapeWords = 30
 )
 
 type tape struct {
@@ -21,7 +22,7 @@ func (h *Heap) tape(t Ref) *tape { return (*tape)(unsafe.Pointer(h.header(t))) }
 
 // NewTape returns an empty tape.
 func (h *Heap) NewTape() Ref {
-	buffer := h.Alloc(firstTapeWords, 0)
+	buffer := h.Alloc(FirstTapeWords, 0)
 	t := h.Alloc(1, Rows)
 	h.attach(t, buffer, 0)
 	return t

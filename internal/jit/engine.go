@@ -18,6 +18,7 @@ import (
 	"github.com/adrepl/adrepl/internal/engine"
 	"github.com/adrepl/adrepl/internal/heap"
 	"github.com/adrepl/adrepl/internal/jit/emit"
+	"github.com/adrepl/adrepl/internal/jit/native"
 	"github.com/adrepl/adrepl/interp"
 	"github.com/adrepl/adrepl/ir"
 )
@@ -25,6 +26,9 @@ import (
 // An Engine compiles a function with all that it calls, runs it, and drops the
 // code. Its zero value is ready to use.
 type Engine struct {
+	// Portable keeps all the code in WebAssembly, as on a machine that cannot run kernels.
+	Portable bool
+
 	runtime wazero.Runtime
 	memory  *memory
 	heap    *heap.Heap
@@ -46,7 +50,14 @@ func (e *Engine) run(ctx context.Context, f *ir.Func, args []ir.Data, env interp
 	if err := e.start(); err != nil {
 		return interp.Result{}, err
 	}
-	program, err := emit.Compile(ctx, f)
+	var kernels kernels
+	if !e.Portable && native.Available() && e.memory.space.IsFixed() {
+		if f, err = kernels.offload(ctx, f); err != nil {
+			return interp.Result{}, err
+		}
+		defer kernels.close()
+	}
+	program, err := emit.Compile(ctx, f, kernels.funcs...)
 	if err != nil {
 		return interp.Result{}, err
 	}
@@ -68,7 +79,8 @@ func (e *Engine) run(ctx context.Context, f *ir.Func, args []ir.Data, env interp
 	}()
 	env.MaxMemory = min(env.MaxMemory, heap.MaxSize-heap.ScratchEnd-emit.Margin)
 	e.host = &host{State: engine.NewState(ctx, e.heap, env), sites: program.Sites}
-	e.host.Fraction, e.host.Finished = func() float64 { return fraction(module) }, finished
+	e.host.Fraction, e.host.Finished = func() float64 { return fraction(module, &kernels) }, finished
+	e.host.runKernel = kernels.runner(e.host)
 	e.memory.view = module.Memory()
 	entry := module.ExportedFunction(emit.RunExport)
 	return e.host.Execute(f, program.Owned, args, func(words []uint64) ([]uint64, error) {
@@ -84,12 +96,15 @@ func (e *Engine) run(ctx context.Context, f *ir.Func, args []ir.Data, env interp
 	})
 }
 
-func fraction(module api.Module) float64 {
-	total := module.ExportedGlobal(emit.TotalExport).Get()
+func fraction(module api.Module, k *kernels) float64 {
+	done, total := module.ExportedGlobal(emit.DoneExport).Get(), module.ExportedGlobal(emit.TotalExport).Get()
+	if total == 0 && k.program != nil {
+		done, total = k.program.Progress()
+	}
 	if total == 0 {
 		return engine.NoFraction
 	}
-	return min(float64(module.ExportedGlobal(emit.DoneExport).Get())/float64(total), 1)
+	return min(float64(done)/float64(total), 1)
 }
 
 func (e *Engine) start() (err error) {
@@ -177,7 +192,7 @@ func (e *Engine) Close() {
 		abandoned.Wait()
 		_ = r.Close(context.Background()) // nobody is left to tell
 	}(e.runtime, e.abandoned)
-	*e = Engine{}
+	*e = Engine{Portable: e.Portable}
 }
 
 // A memory is the heap's. Each module sees it as a memory of its own, which wazero

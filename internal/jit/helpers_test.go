@@ -7,6 +7,7 @@ import (
 	"slices"
 	"testing"
 
+	"github.com/adrepl/adrepl/internal/jit/native"
 	"github.com/adrepl/adrepl/internal/listing"
 	"github.com/adrepl/adrepl/interp"
 	"github.com/adrepl/adrepl/ir"
@@ -55,17 +56,18 @@ func giveSpans(root *ir.Func) {
 
 // A duel runs functions on both engines.
 type duel struct {
-	interpreter interp.Machine
-	compiler    Engine
-	env         interp.Env
+	interpreter        interp.Machine
+	compiler, portable Engine
+	env                interp.Env
 	// anyZero lets zeros differ in sign, which in a sparse array may depend on its form.
 	anyZero bool
 }
 
 func newDuel(t *testing.T) *duel {
-	d := &duel{}
+	d := &duel{portable: Engine{Portable: true}}
 	t.Cleanup(d.interpreter.Close)
 	t.Cleanup(d.compiler.Close)
+	t.Cleanup(d.portable.Close)
 	return d
 }
 
@@ -76,8 +78,18 @@ func (d *duel) run(f *ir.Func, args ...ir.Data) (result interp.Result, failure, 
 		return result, nil, err
 	}
 	want, wantErr := d.interpreter.Run(context.Background(), f, args, d.env)
+	if result, failure, disagreement = d.compare(&d.portable, f, args, want, wantErr); disagreement != nil || !native.Available() {
+		return result, failure, disagreement
+	}
+	if result, failure, disagreement = d.compare(&d.compiler, f, args, want, wantErr); disagreement != nil {
+		disagreement = fmt.Errorf("with kernels, %w", disagreement)
+	}
+	return result, failure, disagreement
+}
+
+func (d *duel) compare(e *Engine, f *ir.Func, args []ir.Data, want interp.Result, wantErr error) (result interp.Result, failure, disagreement error) {
 	leaks := 0
-	got, gotErr := d.compiler.run(context.Background(), f, args, d.env, func() { leaks = d.compiler.heap.Live() })
+	got, gotErr := e.run(context.Background(), f, args, d.env, func() { leaks = e.heap.Live() })
 	if describe(gotErr) != describe(wantErr) {
 		return got, gotErr, fmt.Errorf("compiled code gave the error %s, want %s", describe(gotErr), describe(wantErr))
 	}

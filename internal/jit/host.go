@@ -21,7 +21,8 @@ const (
 // A host answers the requests of one run.
 type host struct {
 	*engine.State
-	sites []*ir.Instr
+	sites     []*ir.Instr
+	runKernel func(*ir.Func)
 
 	passed   []uint64 // the words of the request under way
 	offered  []uint64 // what Take gives
@@ -37,10 +38,14 @@ func (h *host) ask(request emit.Request, site int, last []uint64) uint64 {
 	if len(h.passed) > 0 {
 		words, h.passed = append(h.passed, last...), h.passed[:0]
 	}
+	return h.answer(request, h.sites[site], words)
+}
+
+func (h *host) answer(request emit.Request, in *ir.Instr, words []uint64) uint64 {
 	if h.requests++; h.requests%pollRequests == 0 {
 		h.Poll()
 	}
-	in, array := h.sites[site], heap.Ref(words[0])
+	array := heap.Ref(words[0])
 	if in != nil {
 		h.At = in
 	}
@@ -77,6 +82,8 @@ func (h *host) ask(request emit.Request, site int, last []uint64) uint64 {
 		engine.Abort(engine.DivisionError(in))
 	case emit.TooDeep:
 		engine.Abort(engine.DepthError(in))
+	case emit.Kernel:
+		h.runKernel(in.Callee)
 	}
 	return 0
 }

@@ -1,6 +1,7 @@
 // Package jit runs finished IR as machine code. Package emit translates it to
 // WebAssembly, wazero compiles that, and the code works on the same heap and
-// fails with the same errors as the interpreter.
+// fails with the same errors as the interpreter. Where the processor has AVX2,
+// package native compiles the loops instead.
 //
 // [Engine] compiles everything. [Auto] compiles only what turns out to be heavy.
 package jit

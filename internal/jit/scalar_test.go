@@ -42,6 +42,16 @@ func mapped(b *ir.Builder, xs, ys *ir.Value, result ir.Type, each func(b *ir.Bui
 		}).Result()
 }
 
+// mappedInTurn is mapped in a while loop, whose trips never run together.
+func mappedInTurn(b *ir.Builder, xs, ys *ir.Value, result ir.Type, each func(b *ir.Builder, x, y *ir.Value) *ir.Value) *ir.Value {
+	n := b.Len(xs)
+	return b.Loop(ir.Index(ir.NoBound), ir.BoolConst(true), values{b.Value(ir.OpFill, result.Array(), n, ir.Zero(result))},
+		func(b *ir.Builder, i *ir.Value, out values) values {
+			written := b.Write(ir.OpSet, out[0], values{i}, each(b, b.Read(ir.OpGet, xs, i), b.Read(ir.OpGet, ys, i)))
+			return values{written, b.Binary(ir.OpLt, b.Binary(ir.OpAdd, i, ir.Index(1)), n)}
+		}).Result()
+}
+
 // allPairs pairs each of xs with each of ys.
 func allPairs(xs, ys values) (first, second values) {
 	for _, x := range xs {
@@ -73,7 +83,7 @@ func TestScalarOperationsAgreeAtTheEdges(t *testing.T) {
 		}
 		f := build(func(b *ir.Builder, p values) (results values) {
 			add := func(result ir.Type, each func(b *ir.Builder, x, y *ir.Value) *ir.Value) {
-				results = append(results, mapped(b, p[0], p[1], result, each))
+				results = append(results, mapped(b, p[0], p[1], result, each), mappedInTurn(b, p[0], p[1], result, each))
 			}
 			for _, op := range binaries {
 				result := k.Type()
@@ -113,7 +123,7 @@ func TestAnAndMayBeComparedWithZero(t *testing.T) {
 	}
 }
 
-// Each function is computed in lanes, and under a branch, where it is a scalar.
+// Each function is computed in lanes, as a scalar, and under a branch.
 func TestMathsAgreeBitForBit(t *testing.T) {
 	random := rand.New(rand.NewPCG(1, 2))
 	d := newDuel(t)
@@ -127,7 +137,7 @@ func TestMathsAgreeBitForBit(t *testing.T) {
 		for m := range ir.Polygamma + 1 {
 			apply := func(b *ir.Builder, x, y *ir.Value) *ir.Value { return b.Math(m, values{x, y}[:m.Arity()]...) }
 			f := build(func(b *ir.Builder, p values) values {
-				return values{mapped(b, p[0], p[1], k.Type(), apply), mapped(b, p[0], p[1], k.Type(), func(b *ir.Builder, x, y *ir.Value) *ir.Value {
+				return values{mapped(b, p[0], p[1], k.Type(), apply), mappedInTurn(b, p[0], p[1], k.Type(), apply), mapped(b, p[0], p[1], k.Type(), func(b *ir.Builder, x, y *ir.Value) *ir.Value {
 					arm := func(b *ir.Builder) values { return values{apply(b, x, y)} }
 					return b.If(b.Binary(ir.OpLt, x, y), arm, arm).Result()
 				})}

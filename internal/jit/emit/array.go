@@ -5,13 +5,14 @@ import (
 
 	"github.com/adrepl/adrepl/internal/heap"
 	"github.com/adrepl/adrepl/internal/jit/wasm"
+	"github.com/adrepl/adrepl/internal/own"
 	"github.com/adrepl/adrepl/ir"
 )
 
 func (e *function) retainAll(values []*ir.Value) {
 	for _, v := range values {
 		e.retain(e.value(v))
-		e.share(e.familyOf(v))
+		e.share(e.varOf(v))
 	}
 }
 
@@ -39,7 +40,7 @@ func (e *function) checkIndex(in *ir.Instr, i, length wasm.Expr) {
 }
 
 func (e *function) read(in *ir.Instr) {
-	f := e.familyOf(in.Args[0])
+	f := e.varOf(in.Args[0])
 	e.follow(in, e.readAt(in, 0, f.address.Expr, f.length.Expr), 1)
 }
 
@@ -63,17 +64,17 @@ func (e *function) readAt(in *ir.Instr, level int, array, length wasm.Expr) wasm
 	result := e.Local(typeOf(t))
 	e.IfElse(i.Below(length), func() { e.Set(result, value) }, func() {
 		e.Set(result, wasm.Const(result.Type, 0))
-		if level > 0 || e.fast == nil || !slices.Contains(e.fast.dense, e.familyOf(in.Args[0])) {
+		if level > 0 || e.fast == nil || !slices.Contains(e.fast.dense, e.varOf(in.Args[0])) {
 			e.IfElse(isDense(array), func() {}, func() { e.Set(result, fromWord(e.ask(Peek, noSite, array.Unsigned(), i), t)) })
 		}
 	})
 	return result.Expr
 }
 
-// target is the family that a write changes, which begins here if the operand lives on.
-func (e *function) target(in *ir.Instr) *family {
-	f := e.familyOf(in.Result())
-	if f.founder == in.Result() {
+// target is the variable that a write changes, which begins here if the operand lives on.
+func (e *function) target(in *ir.Instr) *arrayVar {
+	f := e.varOf(in.Result())
+	if f.representative == in.Result() {
 		e.bind(in.Result(), e.value(in.Args[0]))
 	}
 	return f
@@ -116,19 +117,19 @@ func (e *function) write(in *ir.Instr) {
 // takesRow reports whether two instructions move a row out of its array, as a
 // derivative or a &mut argument does to write to it.
 func (e *function) takesRow(read, write *ir.Instr) bool {
-	if !isRead(read) || write.Op != ir.OpSet && write.Op != ir.OpPut || len(read.Args) != 2 || len(write.Args) != 3 {
+	if !own.IsRead(read) || write.Op != ir.OpSet && write.Op != ir.OpPut || len(read.Args) != 2 || len(write.Args) != 3 {
 		return false
 	}
 	retain, release := e.plan.After(read)
 	retainLater, releaseLater := e.plan.After(write)
 	return len(retain) == 1 && len(release)+len(e.plan.Before(write))+len(retainLater)+len(releaseLater) == 0 &&
-		read.Args[0] == write.Args[0] && sameValue(read.Args[1], write.Args[1]) && write.Last().IsZero() &&
-		e.familyOf(write.Result()) == e.familyOf(read.Args[0]) && (e.fast == nil || e.fast.accesses[read] == nil)
+		read.Args[0] == write.Args[0] && SameValue(read.Args[1], write.Args[1]) && write.Last().IsZero() &&
+		e.varOf(write.Result()) == e.varOf(read.Args[0]) && (e.fast == nil || e.fast.accesses[read] == nil)
 }
 
 // takeRow spares the row a retain and a release, if the array is unshared.
 func (e *function) takeRow(read, write *ir.Instr) {
-	f, i := e.familyOf(write.Result()), read.Args[1]
+	f, i := e.varOf(write.Result()), read.Args[1]
 	e.refresh(f)
 	e.IfElse(e.value(i).Below(f.room.Expr), func() {
 		at := e.pin(e.slotAt(f.address.Expr, i))
@@ -187,11 +188,11 @@ func (e *function) append(in *ir.Instr) {
 	})
 }
 
-// longestInlineLiteral keeps a table of constants out of the code.
-const longestInlineLiteral = 32
+// LongestInlineLiteral keeps a table of constants out of the code.
+const LongestInlineLiteral = 32
 
 func (e *function) literal(in *ir.Instr) {
-	n, inline := wasm.Int64(int64(len(in.Args))), len(in.Args) <= longestInlineLiteral
+	n, inline := wasm.Int64(int64(len(in.Args))), len(in.Args) <= LongestInlineLiteral
 	var array wasm.Expr
 	if inline {
 		array = e.alloc(e.site(in), n, flagsFor(in.Result().Type))
@@ -203,7 +204,7 @@ func (e *function) literal(in *ir.Instr) {
 			e.storeWord(slot{array, heap.HeaderSize + heap.WordSize*i}, e.value(v), v.Type)
 		}
 	}
-	e.beginNew(e.familyOf(in.Result()), array, n)
+	e.beginNew(e.varOf(in.Result()), array, n)
 }
 
 func (e *function) fill(in *ir.Instr) {
@@ -212,51 +213,26 @@ func (e *function) fill(in *ir.Instr) {
 		e.guard(n.Ge(wasm.Int64(0)), func() { e.perform(in) })
 	}
 	var array wasm.Expr
-	if e.isOverwritten(in) {
+	if in.Fresh {
 		array = e.alloc(e.site(in), n, flags)
 	} else {
 		array = e.Call(e.m.fill(), e.site(in), n, toWord(e.value(filler), filler.Type), flags)[0]
 	}
 	if filler.Type.IsArray() {
-		e.share(e.familyOf(filler))
+		e.share(e.varOf(filler))
 	}
-	e.beginNew(e.familyOf(in.Result()), array, n)
+	e.beginNew(e.varOf(in.Result()), array, n)
 }
 
-// isOverwritten reports whether a loop sets every scalar of a fill before anything reads one.
-func (e *function) isOverwritten(fill *ir.Instr) bool {
-	var loop, write *ir.Instr
-	for _, use := range e.familyOf(fill.Result()).uses {
-		if use.Op == ir.OpLen {
-			continue
-		}
-		if loop == nil {
-			loop = use
-			continue
-		}
-		if write == nil {
-			write = use
-		} else if use == loop || loop.Op == ir.OpFor && loop.Body().Encloses(use.Parent) {
-			return false
-		} else {
-			break
-		}
-	}
-	return fill.Result().Type.Rank == 1 && write != nil && loop.Op == ir.OpFor && loop.Parent == fill.Parent &&
-		loop.Lo().IsZero() && sameValue(loop.Hi(), fill.Args[0]) &&
-		write.Parent == loop.Body() && (write.Op == ir.OpSet || write.Op == ir.OpPut) &&
-		len(write.Path()) == 1 && write.Path()[0] == loop.Body().Counter() &&
-		e.familyOf(write.Result()) == e.familyOf(fill.Result())
-}
-
-func sameValue(a, b *ir.Value) bool { return a == b || a.IsConst() && b.IsConst() && a.Bits == b.Bits }
+// SameValue reports whether a and b are one value, or constants with the same bits.
+func SameValue(a, b *ir.Value) bool { return a == b || a.IsConst() && b.IsConst() && a.Bits == b.Bits }
 
 func (e *function) sameShape(in *ir.Instr) {
 	if in.Args[0].Type.Rank > 1 {
 		e.perform(in)
 		return
 	}
-	e.guard(e.familyOf(in.Args[0]).length.Eq(e.familyOf(in.Args[1]).length.Expr), func() { e.perform(in) })
+	e.guard(e.varOf(in.Args[0]).length.Eq(e.varOf(in.Args[1]).length.Expr), func() { e.perform(in) })
 }
 
 func (e *function) fit(in *ir.Instr) {
@@ -264,7 +240,7 @@ func (e *function) fit(in *ir.Instr) {
 		e.hostInstr(in)
 		return
 	}
-	d, like := e.familyOf(in.Args[0]), e.familyOf(in.Args[1])
+	d, like := e.varOf(in.Args[0]), e.varOf(in.Args[1])
 	result := e.Var(d.address.Expr)
 	// A table has length 0.
 	e.IfElse(d.length.Eq(like.length.Expr).And(d.length.IsNot(0)), func() {}, func() {

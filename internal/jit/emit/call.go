@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/adrepl/adrepl/internal/engine"
+	"github.com/adrepl/adrepl/internal/heap"
 	"github.com/adrepl/adrepl/internal/jit/wasm"
 	"github.com/adrepl/adrepl/internal/own"
 	"github.com/adrepl/adrepl/ir"
@@ -22,8 +23,7 @@ func (m *module) declare(component ir.Component) {
 	shared := routine{countsDepth: component.Recursive}
 	for _, f := range component.Funcs {
 		for in := range f.Body.All() {
-			shared.pushes = shared.pushes || isPush(in)
-			shared.countsDepth = shared.countsDepth || in.Text == depthCheck
+			shared.pushes = shared.pushes || IsPush(in)
 			if callee := m.routines[in.Callee]; callee != nil {
 				shared.pushes = shared.pushes || callee.pushes
 				shared.countsDepth = shared.countsDepth || callee.countsDepth
@@ -93,10 +93,34 @@ func (e *function) checkDepth(call *ir.Instr) {
 	}
 }
 
+func (e *function) callKernel(in *ir.Instr) {
+	word := func(i int) slot { return slot{wasm.Int32(0), heap.ScratchStart + heap.WordSize*i} }
+	for i, v := range in.Args {
+		if e.storeWord(word(i), e.value(v), v.Type); v.IsTape() {
+			e.Store(e.value(v), heap.TapeTop, e.tapes[v].top.Expr)
+		}
+	}
+	e.ask(Kernel, e.site(in))
+	for _, v := range in.Args {
+		if t := e.tapes[v]; t != nil {
+			e.SetAll([]wasm.Var{t.top, t.end}, tapeBounds(t.address.Expr))
+		}
+	}
+	e.finishCall(in, func(i int) wasm.Expr { return word(i).load(in.Results[i].Type) })
+}
+
 func (e *function) call(in *ir.Instr) {
+	if in.Callee == e.m.depthCheck {
+		e.checkDepth(in)
+		return
+	}
 	callee, deepens := e.m.routines[in.Callee], own.Of(in.Callee).Recursive && !e.m.parts[in.Callee]
 	if !e.checked.fuel {
 		e.payForCalls(in.Parent)
+	}
+	if e.m.isForeign(in.Callee) {
+		e.callKernel(in)
+		return
 	}
 	if deepens {
 		e.checkDepth(in)
@@ -116,12 +140,16 @@ func (e *function) call(in *ir.Instr) {
 	}
 	results := e.Call(callee.code, args...)
 	e.SetAll(moving, results[len(in.Results):])
+	e.finishCall(in, func(i int) wasm.Expr { return results[i] })
+}
+
+func (e *function) finishCall(in *ir.Instr, result func(i int) wasm.Expr) {
 	for _, arg := range in.Args {
 		if arg.Type.IsArray() {
-			e.share(e.familyOf(arg)) // the callee may have filled an array with it
+			e.share(e.varOf(arg)) // the callee may have filled an array with it
 		}
 	}
 	for i, v := range in.Results {
-		e.bind(v, results[i])
+		e.bind(v, result(i))
 	}
 }

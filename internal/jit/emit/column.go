@@ -10,20 +10,22 @@ import (
 
 	"github.com/adrepl/adrepl/internal/heap"
 	"github.com/adrepl/adrepl/internal/jit/wasm"
+	"github.com/adrepl/adrepl/internal/loops"
+	"github.com/adrepl/adrepl/internal/own"
 	"github.com/adrepl/adrepl/ir"
 )
 
-func isSmallIndex(i *ir.Value) bool { return i.IsConst() && i.Bits < maxOffset }
+func isSmallIndex(i *ir.Value) bool { return i.IsConst() && i.Bits < loops.MaxOffset }
 
 // isColumn reports whether in takes a scalar at an invariant index from the row
 // that a stream reaches at level.
-func (l *leaf) isColumn(in *ir.Instr, level int) bool {
+func (l *innermost) isColumn(in *ir.Instr, level int) bool {
 	path := in.Path()
-	if level < 0 || level != len(path)-2 || len(path) != in.Args[0].Type.Rank || !l.isInvariant(path[level+1]) {
+	if level < 0 || level != len(path)-2 || len(path) != in.Args[0].Type.Rank || !l.IsInvariant(path[level+1]) {
 		return false
 	}
 	// A lone get gains nothing, since its own check does not return either.
-	return in.Op != ir.OpGet || isSmallIndex(path[level+1]) || l.changed[l.e.familyOf(in.Args[0])]
+	return in.Op != ir.OpGet || isSmallIndex(path[level+1]) || l.changed[l.e.varOf(in.Args[0])]
 }
 
 // findColumns gives t the slots of the column accesses, or jumps to refused.
@@ -65,7 +67,7 @@ func (s *strip) findColumns(t *trip, refused wasm.Label) {
 }
 
 func (e *function) columnAccess(in *ir.Instr, at slot) {
-	if isRead(in) {
+	if own.IsRead(in) {
 		e.bind(in.Result(), at.load(in.Result().Type))
 	} else {
 		t := in.Last().Type

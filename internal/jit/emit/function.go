@@ -2,13 +2,16 @@ package emit
 
 import (
 	"github.com/adrepl/adrepl/internal/jit/wasm"
+	"github.com/adrepl/adrepl/internal/own"
 	"github.com/adrepl/adrepl/ir"
 )
 
 // A function is the state of one routine's translation.
 type function struct {
 	coder
-	*kinship
+	plan    *own.Plan
+	classes *own.Classes
+	arrays  map[*ir.Value]*arrayVar // by the representatives of their alias classes
 	*routine
 	isRoot  bool
 	depth   wasm.Expr
@@ -21,7 +24,7 @@ type function struct {
 	distances map[*ir.Value]wasm.Expr
 	// fast is the innermost loop whose unchecked version is being written, if any,
 	// and trip holds the scalars of the trip that is.
-	fast *leaf
+	fast *innermost
 	trip *trip
 	// bail, if set, is where to go instead of failing, since the code runs ahead of its time.
 	bail *wasm.Label
@@ -30,10 +33,12 @@ type function struct {
 func (m *module) define(f *ir.Func, isRoot bool) {
 	r := m.routines[f]
 	e := &function{
-		coder: coder{r.code, m}, kinship: findFamilies(f, r.code), routine: r, isRoot: isRoot,
+		coder: coder{r.code, m}, routine: r, isRoot: isRoot,
+		plan: own.Of(f), classes: own.ClassesOf(f), arrays: map[*ir.Value]*arrayVar{},
 		values: map[*ir.Value]wasm.Expr{}, tapes: map[*ir.Value]*tape{},
 		rooms: map[*ir.Instr]int{}, distances: map[*ir.Value]wasm.Expr{},
 	}
+	e.surveyArrays(f.Body)
 	params := e.Params
 	next := func() wasm.Expr {
 		param := params[0]
@@ -69,7 +74,7 @@ func (e *function) value(v *ir.Value) wasm.Expr {
 	case v.IsConst():
 		return wasm.Const(typeOf(v.Type), v.Bits)
 	case v.Type.IsArray():
-		return e.familyOf(v).address.Expr
+		return e.varOf(v).address.Expr
 	case v.IsTape():
 		return e.tapes[v].address.Expr
 	}
@@ -101,13 +106,13 @@ func (e *function) words(values []*ir.Value) []wasm.Expr {
 	return words
 }
 
-// bind evaluates x as the value of v, which if it is an array founds a family.
+// bind evaluates x as the value of v, which if it is an array is the first of its class.
 func (e *function) bind(v *ir.Value, x wasm.Expr) {
 	if !v.Type.IsArray() {
 		e.name(v, e.Let(x))
 		return
 	}
-	f := e.familyOf(v)
+	f := e.varOf(v)
 	e.Set(f.address, x)
 	e.begin(f)
 }
@@ -156,7 +161,7 @@ func (e *function) block(block *ir.Block) {
 
 // step translates an instruction, with the counting around it.
 func (e *function) step(in *ir.Instr) {
-	if e.fast != nil && e.fast.hoisted[in] {
+	if e.fast != nil && e.fast.IsHoisted(in) {
 		return
 	}
 	e.retainAll(e.plan.Before(in))
@@ -177,7 +182,7 @@ func (e *function) instr(in *ir.Instr) {
 			e.name(in.Result(), e.value(in.Args[0]))
 		}
 	case ir.OpLen:
-		e.bind(in.Result(), e.familyOf(in.Args[0]).length.Expr)
+		e.bind(in.Result(), e.varOf(in.Args[0]).length.Expr)
 	case ir.OpGet, ir.OpPeek:
 		e.read(in)
 	case ir.OpSet, ir.OpPut, ir.OpAccum:
@@ -195,11 +200,7 @@ func (e *function) instr(in *ir.Instr) {
 	case ir.OpMatMul, ir.OpHost:
 		e.hostInstr(in)
 	case ir.OpAssert:
-		if in.Text == depthCheck {
-			e.checkDepth(in)
-		} else {
-			e.guard(e.value(in.Args[0]), func() { e.perform(in) })
-		}
+		e.guard(e.value(in.Args[0]), func() { e.perform(in) })
 	case ir.OpGlobal:
 		e.bind(in.Result(), e.m.globals[in.Global].get(e.coder, in))
 	case ir.OpSetGlobal:
@@ -241,15 +242,15 @@ type junction struct {
 	vars    []wasm.Var
 }
 
-// join gives variables to values, except to the arrays that stay in their family.
+// join gives variables to values, except to the arrays that stay in their class.
 func (e *function) join(values []*ir.Value) junction {
 	j := junction{values: values}
 	for i, v := range values {
 		switch {
 		case !v.Type.IsArray():
 			j.indices, j.vars = append(j.indices, i), append(j.vars, e.Local(typeOf(v.Type)))
-		case e.familyOf(v).founder == v:
-			j.indices, j.vars = append(j.indices, i), append(j.vars, e.familyOf(v).address)
+		case e.varOf(v).representative == v:
+			j.indices, j.vars = append(j.indices, i), append(j.vars, e.varOf(v).address)
 		}
 	}
 	return j
@@ -268,7 +269,7 @@ func (e *function) arrive(j junction, values []*ir.Value) {
 func (e *function) depart(j junction) {
 	for k, i := range j.indices {
 		if v := j.values[i]; v.Type.IsArray() {
-			e.begin(e.familyOf(v))
+			e.begin(e.varOf(v))
 		} else {
 			e.name(v, j.vars[k].Expr)
 		}

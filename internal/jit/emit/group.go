@@ -25,8 +25,8 @@ func newTrip(number, count int) *trip {
 	return &trip{number: number, count: count, values: map[*ir.Value]wasm.Expr{}}
 }
 
-// A walk is a pointer that every trip moves by the same number of bytes.
-type walk struct {
+// A cursor is a pointer that every trip moves by the same number of bytes.
+type cursor struct {
 	pointer wasm.Var
 	bytes   int
 	width   int // of what one trip touches
@@ -35,10 +35,10 @@ type walk struct {
 // A strip is some trips that need no checks.
 type strip struct {
 	*function
-	*leaf
+	*innermost
 	left      wasm.Var
 	stop      wasm.Expr // the counter when no trips are left
-	walks     []walk    // of the streams, and from firstTape on of the tapes
+	cursors   []cursor  // of the streams, and from firstTape on of the tapes
 	firstTape int
 	groupSize int
 	// A group that ends midway leaves the tapes' tops short of where they belong.
@@ -47,7 +47,7 @@ type strip struct {
 }
 
 // fastTrips runs n > 0 trips, or fewer if an OpLoop ends or a column is refused.
-func (e *function) fastTrips(l *leaf, n wasm.Expr) {
+func (e *function) fastTrips(l *innermost, n wasm.Expr) {
 	s := e.newStrip(l, n, l.unroll)
 	if l.endsAsPlanned() {
 		e.burn(n.Times(l.cost))
@@ -61,11 +61,11 @@ func (e *function) fastTrips(l *leaf, n wasm.Expr) {
 }
 
 func (s *strip) run(inLanes bool) {
-	s.fast = s.leaf
+	s.fast = s.innermost
 	s.Block(func(done wasm.Label) {
 		if inLanes {
 			s.If(s.left.Ge(wasm.Int64(fewestInLanes)), func() {
-				s.splatInvariants(s.leaf)
+				s.splatInvariants(s.innermost)
 				s.DoWhile(s.groupInLanes, s.left.Ge(wasm.Int64(int64(s.laneUnroll))))
 				s.JumpIf(s.left.Is(0), done)
 			})
@@ -89,8 +89,8 @@ func (s *strip) run(inLanes bool) {
 	s.fast = nil
 }
 
-func (e *function) newStrip(l *leaf, n wasm.Expr, groupSize int) *strip {
-	s := &strip{function: e, leaf: l, groupSize: groupSize, left: e.Var(n), stop: l.counter.Add(n)}
+func (e *function) newStrip(l *innermost, n wasm.Expr, groupSize int) *strip {
+	s := &strip{function: e, innermost: l, groupSize: groupSize, left: e.Var(n), stop: l.counter.Add(n)}
 	if l.Reverse {
 		s.stop = l.counter.Sub(n)
 	}
@@ -102,16 +102,16 @@ func (e *function) newStrip(l *leaf, n wasm.Expr, groupSize int) *strip {
 		}
 		skipped := stream.low
 		stream.pointer, stream.cells = e.Local(i32), map[int]*cell{}
-		if stream.step.known && !stream.resident() {
-			skipped -= min(stream.step.n, 0) // a group moves the pointer down before it begins
-			s.walks = append(s.walks, walk{stream.pointer, int(stream.step.n) * heap.WordSize, int(stream.high-stream.low+1) * heap.WordSize})
+		if stream.step.Known && !stream.resident() {
+			skipped -= min(stream.step.N, 0) // a group moves the pointer down before it begins
+			s.cursors = append(s.cursors, cursor{stream.pointer, int(stream.step.N) * heap.WordSize, int(stream.high-stream.low+1) * heap.WordSize})
 		}
 		e.Set(stream.pointer, stream.array.Add(distances[stream.base]).Plus(heap.HeaderSize+skipped*heap.WordSize))
 	}
-	s.firstTape = len(s.walks)
+	s.firstTape = len(s.cursors)
 	for _, use := range l.tapes {
 		if top, bytes := e.tapes[use.tape].top, use.pushed-use.popped; use.regular && bytes != 0 {
-			s.walks = append(s.walks, walk{top, bytes, max(bytes, -bytes)})
+			s.cursors = append(s.cursors, cursor{top, bytes, max(bytes, -bytes)})
 			if groupSize > 1 {
 				s.tops, s.lastTops = append(s.tops, top), append(s.lastTops, e.Let(top.Add(n.To(i32).Times(int64(bytes)))))
 			}
@@ -137,8 +137,8 @@ func (s *strip) placeCounter() {
 
 // open sets the pointers for count trips. Though fewer may be left, it touches the
 // words of all: memory has a margin at both ends.
-func (s *strip) open(count int, walks []walk) {
-	for _, w := range walks {
+func (s *strip) open(count int, cursors []cursor) {
+	for _, w := range cursors {
 		s.Set(w.pointer, w.pointer.Plus(int64(count*min(w.bytes, 0))))
 		s.Touch(w.pointer.Expr, (count-1)*max(w.bytes, -w.bytes)+w.width)
 	}
@@ -159,7 +159,7 @@ func (s *strip) close(count int) {
 			clear(stream.cells)
 		}
 	}
-	for _, w := range s.walks {
+	for _, w := range s.cursors {
 		s.Set(w.pointer, w.pointer.Plus(int64(count*max(w.bytes, 0))))
 	}
 	s.Set(s.left, s.left.Plus(int64(-count)))
@@ -168,10 +168,10 @@ func (s *strip) close(count int) {
 // group runs trips one by one, and jumps to done if they run out midway.
 func (s *strip) group(done wasm.Label) {
 	s.placeCounter()
-	s.open(s.groupSize, s.walks[:s.firstTape])
+	s.open(s.groupSize, s.cursors[:s.firstTape])
 	t := newTrip(0, s.groupSize)
 	s.findColumns(t, done) // before any tape has moved
-	s.open(s.groupSize, s.walks[s.firstTape:])
+	s.open(s.groupSize, s.cursors[s.firstTape:])
 	for number := range s.groupSize {
 		if number > 0 {
 			s.IfElse(s.left.IsNot(int64(number)), func() {}, func() {
@@ -180,39 +180,39 @@ func (s *strip) group(done wasm.Label) {
 			})
 			t = newTrip(number, s.groupSize)
 		}
-		s.startTrip(s.leaf, t, 0)
+		s.startTrip(s.innermost, t, 0)
 		s.depart(s.carries)
 		s.block(s.body)
-		s.finishTrip(s.leaf)
+		s.finishTrip(s.innermost)
 	}
 	s.close(s.groupSize)
 }
 
 func (s *strip) groupInLanes() {
 	s.placeCounter()
-	s.open(s.laneUnroll, s.walks)
+	s.open(s.laneUnroll, s.cursors)
 	for number := 0; number < s.laneUnroll; number += 2 {
-		s.pairOfTrips(s.leaf, newTrip(number, s.laneUnroll), newTrip(number+1, s.laneUnroll))
+		s.pairOfTrips(s.innermost, newTrip(number, s.laneUnroll), newTrip(number+1, s.laneUnroll))
 	}
 	s.close(s.laneUnroll)
 }
 
 // startTrip gives values to the index, and to the carries that move with it.
-func (e *function) startTrip(l *leaf, t *trip, ahead int) {
+func (e *function) startTrip(l *innermost, t *trip, ahead int) {
 	e.trip = t
 	e.bind(l.body.Counter(), l.index(t.number))
 	for k, i := range l.carries.indices {
 		carry := l.carries.values[i]
-		if s, ok := l.steps[carry]; ok {
-			e.bind(carry, l.carries.vars[k].Plus(int64(ahead)*s.n))
+		if s, ok := l.Moves(carry); ok {
+			e.bind(carry, l.carries.vars[k].Plus(int64(ahead)*s.N))
 		}
 	}
 }
 
-func (e *function) finishTrip(l *leaf) {
+func (e *function) finishTrip(l *innermost) {
 	e.endTrip(l.loop)
 	for _, s := range l.streams {
-		if !s.step.known {
+		if !s.step.Known {
 			e.Set(s.pointer, s.pointer.Add(s.stride.To(i32).Times(heap.WordSize)))
 		}
 	}

@@ -1,6 +1,6 @@
 package emit
 
-// Two trips of a leaf can run together, a lane each, as far as neither depends on
+// Two trips of an innermost loop can run together, a lane each, as far as neither depends on
 // the other. What does, such as a running sum, follows afterwards for each trip in
 // turn. So nothing is reassociated, and the bits are those of the interpreter.
 
@@ -25,12 +25,12 @@ const (
 )
 
 // planPairs gives the stage of each instruction, or nil if lanes would not pay.
-func (l *leaf) planPairs() map[*ir.Instr]stage {
+func (l *innermost) planPairs() map[*ir.Instr]stage {
 	stages := map[*ir.Instr]stage{}
 	delayed := map[*stream]bool{}
 	gain := int64(0)
 	for _, in := range l.body.Instrs {
-		if l.hoisted[in] {
+		if l.IsHoisted(in) {
 			continue
 		}
 		stages[in] = l.stageOf(in, stages, delayed)
@@ -45,7 +45,7 @@ func (l *leaf) planPairs() map[*ir.Instr]stage {
 	crossing := map[*ir.Value]bool{}
 	note := func(values []*ir.Value, user stage) {
 		for _, v := range values {
-			if v.Type.Rank == 0 && !l.isInvariant(v) && (stages[v.Def] == inLanes) != (user == inLanes) && v.Type.Kind != ir.I64 {
+			if v.Type.Rank == 0 && !l.IsInvariant(v) && (stages[v.Def] == inLanes) != (user == inLanes) && v.Type.Kind != ir.I64 {
 				crossing[v] = true
 			}
 		}
@@ -60,20 +60,20 @@ func (l *leaf) planPairs() map[*ir.Instr]stage {
 	return stages
 }
 
-func (l *leaf) stageOf(in *ir.Instr, stages map[*ir.Instr]stage, delayed map[*stream]bool) stage {
+func (l *innermost) stageOf(in *ir.Instr, stages map[*ir.Instr]stage, delayed map[*stream]bool) stage {
 	isReady := func(v *ir.Value) bool {
-		_, steady := l.steps[v]
-		return l.isInvariant(v) || steady || stages[v.Def] != late
+		_, affine := l.Moves(v)
+		return l.IsInvariant(v) || affine || stages[v.Def] != late
 	}
 	areF64 := func(values ...*ir.Value) bool {
 		return !slices.ContainsFunc(values, func(v *ir.Value) bool { return v.Type != ir.F64.Type() })
 	}
-	if l.isCounted(in) {
+	if l.e.plan.Counts(in) {
 		return late
 	}
 	if a := l.accesses[in]; a != nil {
 		independent := !a.written || a.low == a.high && !a.conditional && !delayed[a.stream]
-		if a.private && a.step.known && a.step.n != 0 && a.element == ir.F64.Type() && independent && (isRead(in) || isReady(in.Last())) {
+		if a.private && a.step.Known && a.step.N != 0 && a.element == ir.F64.Type() && independent && (own.IsRead(in) || isReady(in.Last())) {
 			return inLanes
 		}
 		return late
@@ -87,14 +87,14 @@ func (l *leaf) stageOf(in *ir.Instr, stages map[*ir.Instr]stage, delayed map[*st
 			return early
 		}
 	}
-	if !in.Op.IsScalar() || dividesIntegers(in) || in.Result().Type.IsArray() ||
+	if !in.Op.IsScalar() || DividesIntegers(in) || in.Result().Type.IsArray() ||
 		slices.ContainsFunc(in.Args, func(v *ir.Value) bool { return !isReady(v) }) {
 		return late
 	}
 	switch {
 	case in.Op == ir.OpCast && in.Args[0].Type == ir.I64.Type() && areF64(in.Result()):
 		return inLanes
-	case in.Op == ir.OpMath && !isInstruction(in.Math) && !formula.Has(in.Math), in.Op == ir.OpRem, in.Op == ir.OpCast:
+	case in.Op == ir.OpMath && !IsInstruction(in.Math) && !formula.Has(in.Math), in.Op == ir.OpRem, in.Op == ir.OpCast:
 		return early
 	case areF64(in.Args...), in.Op == ir.OpSelect && areF64(in.Result()):
 		return inLanes
@@ -115,7 +115,7 @@ func toLanes(first, second wasm.Expr) wasm.Expr {
 	return wasm.Pair(lane(first), lane(second))
 }
 
-func (e *function) splatInvariants(l *leaf) {
+func (e *function) splatInvariants(l *innermost) {
 	l.splats = map[*ir.Value]wasm.Expr{}
 	for _, in := range l.body.Instrs {
 		if l.stages[in] != inLanes {
@@ -123,7 +123,7 @@ func (e *function) splatInvariants(l *leaf) {
 		}
 		for _, v := range in.Args {
 			_, done := l.splats[v]
-			if (v.Type == ir.F64.Type() || v.Type == ir.Bool.Type()) && l.isInvariant(v) && !done {
+			if (v.Type == ir.F64.Type() || v.Type == ir.Bool.Type()) && l.IsInvariant(v) && !done {
 				l.splats[v] = e.Let(toLanes(e.value(v), e.value(v)))
 			}
 		}
@@ -138,7 +138,7 @@ type pair struct {
 	cells   map[*stream]map[int]*cell
 }
 
-func (e *function) pairOfTrips(l *leaf, first, second *trip) {
+func (e *function) pairOfTrips(l *innermost, first, second *trip) {
 	p := &pair{e, [2]*trip{first, second}, maps.Clone(l.splats), map[*stream]map[int]*cell{}}
 	if l.Reverse {
 		p.lanes = [2]*trip{second, first}
@@ -200,7 +200,7 @@ func (p *pair) instrInLanes(in *ir.Instr) {
 	case isPop(in):
 		first, _ := p.tapeSlot(in, p.lanes[0])
 		second, _ := p.tapeSlot(in, p.lanes[1])
-		for i, v := range tapeValues(in) {
+		for i, v := range TapeValues(in) {
 			p.bindLanes(v, loadLanes(first.address, first.offset+heap.WordSize*i, second.offset+heap.WordSize*i))
 		}
 	case in.Op == ir.OpCast:
@@ -226,7 +226,7 @@ func (p *pair) accessInLanes(in *ir.Instr, a *access) {
 		c = &cell{value: p.Var(loadLanes(a.pointer.Expr, first, a.offsetOn(p.lanes[1])))}
 		p.cells[a.stream][first] = c
 	}
-	if isRead(in) {
+	if own.IsRead(in) {
 		p.bindLanes(in.Result(), c.value.Expr)
 		return
 	}

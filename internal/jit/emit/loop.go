@@ -66,9 +66,9 @@ func (e *function) loop(in *ir.Instr) {
 	l.carries = e.join(l.body.Carried())
 	e.arrive(l.carries, inits)
 	for i, v := range results {
-		if v.Type.IsArray() && e.keeps(in, i) {
-			f := e.familyOf(v)
-			if f.founder == v {
+		if v.Type.IsArray() && e.classes.Keeps(in, i) {
+			f := e.varOf(v)
+			if f.representative == v {
 				e.bind(v, e.value(inits[i]))
 			}
 			e.refresh(f)
@@ -89,9 +89,9 @@ func (e *function) loop(in *ir.Instr) {
 	e.showProgress(l, e.m.total, l.remaining)
 	e.Block(func(done wasm.Label) {
 		e.JumpUnless(enters, done)
-		if leaf := e.planLeaf(l); leaf != nil {
-			e.shortCut(leaf, done)
-			e.strips(leaf, done)
+		if inner := e.planInnermost(l); inner != nil {
+			e.shortCut(inner, done)
+			e.strips(inner, done)
 		} else {
 			e.DoWhile(func() { e.checkedTrip(l) }, l.unfinished())
 		}

@@ -9,8 +9,8 @@ import (
 	"github.com/adrepl/adrepl/ir"
 )
 
-// isInstruction reports whether m takes only an instruction or a few.
-func isInstruction(m ir.Math) bool {
+// IsInstruction reports whether m takes only an instruction or a few.
+func IsInstruction(m ir.Math) bool {
 	return m == ir.Sqrt || ir.Abs <= m && m <= ir.Round || m == ir.Min || m == ir.Max
 }
 

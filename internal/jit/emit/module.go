@@ -4,9 +4,9 @@
 // Wazero turns each instruction into machine code much as it stands. It checks
 // every new address against the size of memory, and a call that returns costs
 // the registers around it even if it is seldom made. So this package keeps the
-// headers of arrays in locals (family.go) and the top of a tape too (tape.go),
+// headers of arrays in locals (variable.go) and the top of a tape too (tape.go),
 // lets failures leave by calls that do not return, and gives innermost loops a
-// second version with no checks and no calls (leaf.go).
+// second version with no checks and no calls (innermost.go).
 package emit
 
 import (
@@ -61,6 +61,7 @@ const (
 	BadIndex                  // index, length
 	BadDivisor                //
 	TooDeep                   //
+	Kernel                    // runs the callee, whose arguments and then results are the words at heap.ScratchStart
 )
 
 // A Program is a module, with what its host must know of it.
@@ -83,22 +84,32 @@ type module struct {
 	askImport, passImport *wasm.Func
 	fuel, done, total     wasm.Var
 
-	routines map[*ir.Func]*routine
-	helpers  map[string]*wasm.Func
-	parts    map[*ir.Func]bool
-	sites    map[*ir.Instr]int
-	globals  map[*ir.Global]*global
+	routines   map[*ir.Func]*routine
+	helpers    map[string]*wasm.Func
+	parts      map[*ir.Func]bool
+	sites      map[*ir.Instr]int
+	globals    map[*ir.Global]*global
+	depthCheck *ir.Func // see reshaper
 	// spare is how many more instructions the versions of loops may add.
 	spare int
 }
 
-// Compile translates root and all that it calls. Its only error is that of ctx.
-func Compile(ctx context.Context, root *ir.Func) (*Program, error) {
+// MostKernelWords is how many arguments a kernel can have, and how many results.
+const MostKernelWords = (heap.ScratchEnd - heap.ScratchStart) / heap.WordSize
+
+// Compile translates root and all that it calls, except for the kernels, which the host
+// is to run. Its only error is that of ctx.
+func Compile(ctx context.Context, root *ir.Func, kernels ...*ir.Func) (*Program, error) {
 	m := &module{
 		routines: map[*ir.Func]*routine{}, helpers: map[string]*wasm.Func{},
 		sites: map[*ir.Instr]int{}, globals: map[*ir.Global]*global{}, spare: versioningBudget,
+		parts: map[*ir.Func]bool{}, depthCheck: ir.NewFunc("check depth", root.Span),
 	}
-	root, m.parts = reshape(ctx, root)
+	m.routines[m.depthCheck] = &routine{countsDepth: true}
+	for _, f := range kernels {
+		m.routines[f] = &routine{cost: kernelCost, pushes: true}
+	}
+	root = m.reshape(ctx, root)
 	if err := ctx.Err(); err != nil {
 		return nil, err
 	}
@@ -110,7 +121,7 @@ func Compile(ctx context.Context, root *ir.Func) (*Program, error) {
 	m.fuel, m.done, m.total = m.Global("", wasm.I64), m.Global(DoneExport, wasm.I64), m.Global(TotalExport, wasm.I64)
 
 	var funcs []*ir.Func
-	for _, component := range ir.Components(nil, root) {
+	for _, component := range ir.Components(m.isForeign, root) {
 		m.declare(component)
 		funcs = append(funcs, component.Funcs...)
 	}
@@ -126,6 +137,9 @@ func Compile(ctx context.Context, root *ir.Func) (*Program, error) {
 	program := m.Program
 	return &program, nil
 }
+
+// isForeign reports whether the module calls f, but has no code for it.
+func (m *module) isForeign(f *ir.Func) bool { return m.routines[f] != nil && m.routines[f].code == nil }
 
 // A coder writes one function of a module.
 type coder struct {
@@ -198,7 +212,10 @@ func (m *module) entry(root *ir.Func, globals []*global) {
 
 // Compiled code cannot be pre-empted, so it burns fuel, about a unit for each
 // instruction, and polls when that runs out. Go's collector waits for the poll too.
-const fullTank = 1 << 20
+const (
+	fullTank   = 1 << 20
+	kernelCost = 100 // it polls for itself
+)
 
 func (c coder) burn(units wasm.Expr) { c.Set(c.m.fuel, c.m.fuel.Sub(units)) }
 
@@ -228,7 +245,7 @@ func cost(block *ir.Block) int64 {
 func weight(in *ir.Instr) int64 {
 	switch in.Op {
 	case ir.OpMath:
-		if isInstruction(in.Math) {
+		if IsInstruction(in.Math) {
 			return 4
 		}
 		return 40

@@ -7,6 +7,7 @@ package emit
 // call first tests for the base case, which is most calls of a tree.
 
 import (
+	"cmp"
 	"context"
 	"slices"
 
@@ -15,27 +16,26 @@ import (
 
 // Sizes, in about instructions of the IR.
 const (
-	largestBlock    = 2 * largestLeaf
+	largestBlock    = 2 * largestInnermost
 	largestPart     = 300
 	largestBaseCase = 40
 	loopSize        = 30 // what a loop's versions add to it
 )
 
-// depthCheck is the text of an assertion that stands for the depth check of a call.
-const depthCheck = "the recursion is not too deep"
-
 type reshaper struct {
 	ctx    context.Context
 	copies map[*ir.Func]*ir.Func
 	parts  map[*ir.Func]bool
-	uses   map[*ir.Value]int
+	// depthCheck has no code. A call of it stands for the check that a recursive call makes.
+	depthCheck *ir.Func
+	outliner   *Outliner // of the function in hand
 }
 
-// reshape gives the new root, and the parts, whose calls do not count as recursion.
+// reshape gives the new root, and notes the parts, whose calls do not count as recursion.
 // After an interrupt it gives nothing of use.
-func reshape(ctx context.Context, root *ir.Func) (*ir.Func, map[*ir.Func]bool) {
-	r := &reshaper{ctx, map[*ir.Func]*ir.Func{}, map[*ir.Func]bool{}, map[*ir.Value]int{}}
-	for _, component := range ir.Components(nil, root) {
+func (m *module) reshape(ctx context.Context, root *ir.Func) *ir.Func {
+	r := &reshaper{ctx: ctx, copies: map[*ir.Func]*ir.Func{}, parts: m.parts, depthCheck: m.depthCheck}
+	for _, component := range ir.Components(m.isForeign, root) {
 		bases := map[*ir.Func]int{}
 		for _, f := range component.Funcs {
 			r.copies[f] = f.Shell()
@@ -52,19 +52,19 @@ func reshape(ctx context.Context, root *ir.Func) (*ir.Func, map[*ir.Func]bool) {
 				if arm, ok := bases[in.Callee]; ok {
 					c.Bind(in.Results, r.peel(b, in.Callee, arm, c.List(in.Args)))
 				} else if in.Op == ir.OpCall {
-					c.Head(b, in).Callee = r.copies[in.Callee]
+					c.Head(b, in).Callee = cmp.Or(r.copies[in.Callee], in.Callee)
 				}
 				return in.Op == ir.OpCall
 			}
 			body := r.copies[f].Body
 			if c.Block(body, f.Body); ctx.Err() != nil {
-				return nil, nil
+				return nil
 			}
-			eachOperand(body.Instrs, body.Yield, func(v *ir.Value) { r.uses[v]++ })
+			r.outliner = NewOutliner(body)
 			r.cut(body, f.Name)
 		}
 	}
-	return r.copies[root], r.parts
+	return r.copies[root]
 }
 
 // baseCase finds the short arm without calls of the branch that ends f. What comes
@@ -90,7 +90,7 @@ func baseCase(f *ir.Func) (arm int, ok bool) {
 }
 
 func (r *reshaper) peel(b *ir.Builder, f *ir.Func, base int, args []*ir.Value) []*ir.Value {
-	b.Assert(ir.BoolConst(true), depthCheck, "")
+	b.Call(r.depthCheck)
 	c, last := ir.NewCopier(), len(f.Body.Instrs)-1
 	c.Bind(f.Params(), args)
 	for _, in := range f.Body.Instrs[:last] {
@@ -104,20 +104,6 @@ func (r *reshaper) peel(b *ir.Builder, f *ir.Func, base int, args []*ir.Value) [
 	}
 	arms[1-base] = func(b *ir.Builder) []*ir.Value { return b.Call(r.copies[f], args...).Results }
 	return b.If(c.Value(branch.Args[0]), arms[0], arms[1]).Results
-}
-
-func eachOperand(instrs []*ir.Instr, yield []*ir.Value, visit func(*ir.Value)) {
-	for _, in := range instrs {
-		eachOperand(nil, in.Args, visit)
-		for _, block := range in.Blocks {
-			eachOperand(block.Instrs, block.Yield, visit)
-		}
-	}
-	for _, v := range yield {
-		if !v.IsConst() {
-			visit(v)
-		}
-	}
 }
 
 // cut moves the instructions of block to parts if it is too large, and gives the size that is left.
@@ -151,40 +137,8 @@ func (r *reshaper) cut(block *ir.Block, name string) int {
 	return len(block.Instrs)
 }
 
-// outline appends to block a call in place of instrs. Their results become those of the call.
 func (r *reshaper) outline(block *ir.Block, instrs []*ir.Instr, name string) {
-	if len(instrs) == 0 {
-		return
+	if len(instrs) > 0 {
+		r.parts[r.outliner.Outline(block, instrs, name+" (part)")] = true
 	}
-	part, c := ir.NewFunc(name+" (part)", instrs[0].Span), ir.NewCopier()
-	r.parts[part] = true
-	inside := map[*ir.Value]bool{}
-	for in := range (&ir.Block{Instrs: instrs}).All() {
-		for _, v := range in.Results {
-			inside[v] = true
-		}
-		for _, inner := range in.Blocks {
-			for _, v := range inner.Params {
-				inside[v] = true
-			}
-		}
-	}
-	var args []*ir.Value
-	eachOperand(instrs, nil, func(v *ir.Value) {
-		if r.uses[v]--; !inside[v] && c.Values[v] == nil {
-			c.Params(part.Body, []*ir.Value{v})
-			args = append(args, v)
-			r.uses[v]++
-		}
-	})
-	call := (&ir.Builder{Block: block, Span: instrs[0].Span}).Call(part, args...)
-	for _, in := range instrs {
-		c.Instr(&ir.Builder{Block: part.Body}, in)
-		for _, v := range in.Results {
-			if r.uses[v] > 0 {
-				v.Def, call.Results = call, append(call.Results, v)
-			}
-		}
-	}
-	part.Return(c.List(call.Results)...)
 }

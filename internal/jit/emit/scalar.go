@@ -22,7 +22,8 @@ func bitAnd(x, y wasm.Expr) wasm.Expr {
 	return x.Xor(ones).Or(y.Xor(ones)).Xor(ones)
 }
 
-func dividesIntegers(in *ir.Instr) bool {
+// DividesIntegers reports whether in is a division or a remainder that can fail.
+func DividesIntegers(in *ir.Instr) bool {
 	return (in.Op == ir.OpDiv || in.Op == ir.OpRem) && in.Args[0].Type.Kind.IsInt()
 }
 
@@ -33,7 +34,7 @@ func (e *function) scalar(in *ir.Instr) wasm.Expr {
 	args := e.list(in.Args)
 	x := args[0]
 	switch {
-	case dividesIntegers(in):
+	case DividesIntegers(in):
 		return e.divide(in, x, args[1])
 	case in.Op == ir.OpRem:
 		return e.ask(Remainder, noSite, x.To(wasm.F64).Bits(), args[1].To(wasm.F64).Bits()).Bits().To(x.Type)

@@ -6,17 +6,18 @@ import (
 
 	"github.com/adrepl/adrepl/internal/heap"
 	"github.com/adrepl/adrepl/internal/jit/wasm"
+	"github.com/adrepl/adrepl/internal/loops"
 	"github.com/adrepl/adrepl/internal/own"
 	"github.com/adrepl/adrepl/ir"
 )
 
-// A stream is the accesses of a leaf to a[prefix][base + offset], for one invariant
+// A stream is the accesses of an innermost loop to a[prefix][base + offset], for one invariant
 // prefix and one base that moves in equal steps. They share a pointer.
 type stream struct {
-	family    *family
+	variable  *arrayVar
 	prefix    []*ir.Value
 	base      *ir.Value // nil for 0
-	step      step
+	step      loops.Step
 	low, high int64 // the offsets
 	element   ir.Type
 
@@ -54,21 +55,21 @@ const (
 	maxStep = Margin / heap.WordSize / (2 * largestGroup)
 )
 
-func (s *stream) isFixed() bool { return s.step == step{0, true} }
+func (s *stream) isFixed() bool { return s.step == loops.Step{Known: true} }
 
 // resident marks a stream whose elements stay in locals through all trips.
 func (s *stream) resident() bool { return s.isFixed() && s.private }
 
-func (l *leaf) findStreams() {
-	var order []*family
-	uses := map[*family][]*ir.Instr{}
+func (l *innermost) findStreams() {
+	var order []*arrayVar
+	uses := map[*arrayVar][]*ir.Instr{}
 	for _, in := range l.instrs {
-		if l.hoisted[in] || !isRead(in) && !isWrite(in) {
+		if l.IsHoisted(in) || !own.IsRead(in) && !own.IsWrite(in) {
 			continue
 		}
-		f := l.e.familyOf(in.Args[0])
-		if isWrite(in) {
-			f = l.e.familyOf(in.Result())
+		f := l.e.varOf(in.Args[0])
+		if own.IsWrite(in) {
+			f = l.e.varOf(in.Result())
 		}
 		if uses[f] == nil {
 			order = append(order, f)
@@ -76,44 +77,44 @@ func (l *leaf) findStreams() {
 		uses[f] = append(uses[f], in)
 	}
 	for _, f := range order {
-		if l.isSettled(f) && f.founder != nil && (!l.changed[f] || l.staysPut(f, uses[f])) {
+		if isSettled(l.Analysis, f) && f.representative != nil && (!l.changed[f] || l.keepsItsAddress(f, uses[f])) {
 			l.addStreams(f, uses[f])
 		}
 	}
 }
 
 // streamLevel is the step of the path of in that a stream could take, or -1.
-func (l *leaf) streamLevel(in *ir.Instr) int {
+func (l *innermost) streamLevel(in *ir.Instr) int {
 	if in.Op == ir.OpAppend || len(l.streams) >= mostStreams {
 		return -1
 	}
 	path := in.Path()
-	level := slices.IndexFunc(path, func(i *ir.Value) bool { return !l.isInvariant(i) })
+	level := slices.IndexFunc(path, func(i *ir.Value) bool { return !l.IsInvariant(i) })
 	if level < 0 {
 		return len(path) - 1
 	}
-	if _, ok := l.stepOf(path[level]); !ok {
+	if _, ok := l.Step(path[level]); !ok {
 		return level - 1
 	}
 	return level
 }
 
-// staysPut reports whether a family that the loop writes is sure to stay unshared
+// keepsItsAddress reports whether a variable that the loop writes is sure to stay unshared
 // and at its address, once the checks before the loop have passed.
-func (l *leaf) staysPut(f *family, accesses []*ir.Instr) bool {
+func (l *innermost) keepsItsAddress(f *arrayVar, accesses []*ir.Instr) bool {
 	for _, in := range l.instrs {
-		mentions := slices.ContainsFunc(in.Args, func(v *ir.Value) bool { return v.Type.IsArray() && l.e.familyOf(v) == f })
+		mentions := slices.ContainsFunc(in.Args, func(v *ir.Value) bool { return v.Type.IsArray() && l.e.varOf(v) == f })
 		if mentions && in.Op != ir.OpLen && in.Op != ir.OpSameShape && !own.IsAlias(in) && !slices.Contains(accesses, in) {
 			return false
 		}
 		for _, arm := range in.Blocks {
-			if slices.ContainsFunc(l.e.plan.Exit(arm), func(v *ir.Value) bool { return l.e.familyOf(v) == f }) {
+			if slices.ContainsFunc(l.e.plan.Exit(arm), func(v *ir.Value) bool { return l.e.varOf(v) == f }) {
 				return false
 			}
 		}
 	}
 	return !slices.ContainsFunc(accesses, func(in *ir.Instr) bool {
-		if isRead(in) {
+		if own.IsRead(in) {
 			return in.Result().Type.IsArray()
 		}
 		if in.Op == ir.OpAppend || in.Last().Type.IsArray() {
@@ -124,8 +125,8 @@ func (l *leaf) staysPut(f *family, accesses []*ir.Instr) bool {
 	})
 }
 
-func (l *leaf) addStreams(f *family, accesses []*ir.Instr) {
-	before, strays := len(l.streams), false
+func (l *innermost) addStreams(f *arrayVar, accesses []*ir.Instr) {
+	before, irregular := len(l.streams), false
 	levels := make([]int, len(accesses))
 	for i, in := range accesses {
 		levels[i] = l.streamLevel(in)
@@ -134,37 +135,37 @@ func (l *leaf) addStreams(f *family, accesses []*ir.Instr) {
 		switch {
 		case levels[i] >= 0:
 			l.addAccess(f, in, levels[i])
-			strays = strays || levels[i] < len(in.Path())-1
+			irregular = irregular || levels[i] < len(in.Path())-1
 			continue
 		case in.Op == ir.OpSet && !slices.Contains(l.unshared, f):
 			l.unshared = append(l.unshared, f)
 		case in.Op == ir.OpPeek && !slices.Contains(l.dense, f):
 			l.dense = append(l.dense, f)
 		}
-		strays = true
+		irregular = true
 	}
 	for _, s := range l.streams[before:] {
-		s.private = !l.changed[f] || !strays && len(l.streams) == before+1
+		s.private = !l.changed[f] || !irregular && len(l.streams) == before+1
 	}
 }
 
-func (l *leaf) addAccess(f *family, in *ir.Instr, level int) {
+func (l *innermost) addAccess(f *arrayVar, in *ir.Instr, level int) {
 	prefix := in.Path()[:level]
-	base, offset := split(in.Path()[level])
+	base, offset := loops.Offset(in.Path()[level])
 	i := slices.IndexFunc(l.streams, func(s *stream) bool {
-		return s.family == f && s.base == base && slices.EqualFunc(s.prefix, prefix, sameValue)
+		return s.variable == f && s.base == base && slices.EqualFunc(s.prefix, prefix, SameValue)
 	})
 	if i < 0 {
-		pace, _ := l.stepOf(in.Path()[level])
-		pace.known = pace.known && -maxStep <= pace.n && pace.n <= maxStep
+		step, _ := l.Step(in.Path()[level])
+		step.Known = step.Known && -maxStep <= step.N && step.N <= maxStep
 		i, l.streams = len(l.streams), append(l.streams, &stream{
-			family: f, prefix: prefix, base: base, step: pace, low: offset, high: offset,
+			variable: f, prefix: prefix, base: base, step: step, low: offset, high: offset,
 			element: in.Args[0].Type.At(level + 1),
 		})
 	}
 	s := l.streams[i]
 	s.low, s.high = min(s.low, offset), max(s.high, offset)
-	s.written, s.conditional = s.written || isWrite(in), s.conditional || in.Parent != l.body
+	s.written, s.conditional = s.written || own.IsWrite(in), s.conditional || in.Parent != l.body
 	s.peeked = s.peeked || in.Op == ir.OpPeek
 	if in.Parent == l.body && (in.Op == ir.OpPut || in.Op == ir.OpAccum) {
 		s.filler = in
@@ -179,10 +180,10 @@ func (l *leaf) addAccess(f *family, in *ir.Instr, level int) {
 // pointer is at the lowest element of the group, since offsets cannot be negative.
 func (a *access) offsetOn(t *trip) int {
 	elements := a.offset - a.low
-	if a.step.known && a.step.n > 0 {
-		elements += int64(t.number) * a.step.n
-	} else if a.step.known {
-		elements -= int64(t.count-1-t.number) * a.step.n
+	if a.step.Known && a.step.N > 0 {
+		elements += int64(t.number) * a.step.N
+	} else if a.step.Known {
+		elements -= int64(t.count-1-t.number) * a.step.N
 	}
 	return int(elements) * heap.WordSize
 }
@@ -194,19 +195,19 @@ func (e *function) streamAccess(in *ir.Instr, a *access) {
 		return
 	}
 	at := slot{a.pointer.Expr, a.offsetOn(e.trip)}
-	held := a.resident() || a.private && a.step.known && !a.conditional
+	held := a.resident() || a.private && a.step.Known && !a.conditional
 	c := a.cells[at.offset]
 	old := at.load(a.element)
 	if c != nil {
 		old = c.value.Expr
 	} else if held {
 		c = &cell{value: e.Local(old.Type)}
-		if a.cells[at.offset] = c; isRead(in) {
+		if a.cells[at.offset] = c; own.IsRead(in) {
 			e.Set(c.value, old)
 			old = c.value.Expr
 		}
 	}
-	if isRead(in) {
+	if own.IsRead(in) {
 		e.follow(in, old, a.level+1)
 		return
 	}

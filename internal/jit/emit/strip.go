@@ -1,6 +1,6 @@
 package emit
 
-// A leaf runs in strips of many trips, between which it polls:
+// An innermost loop runs in strips of many trips, between which it polls:
 //
 //	again:
 //	    n = the trips of one strip
@@ -23,6 +23,7 @@ import (
 
 	"github.com/adrepl/adrepl/internal/heap"
 	"github.com/adrepl/adrepl/internal/jit/wasm"
+	"github.com/adrepl/adrepl/internal/loops"
 	"github.com/adrepl/adrepl/ir"
 )
 
@@ -34,7 +35,7 @@ const (
 	longestFill = 1 << 24
 )
 
-func (l *leaf) longestStrip() int64 {
+func (l *innermost) longestStrip() int64 {
 	n := stripFuel / l.cost
 	for _, use := range l.tapes {
 		if use.pushed > 0 && (!use.regular || !l.counted()) {
@@ -47,7 +48,7 @@ func (l *leaf) longestStrip() int64 {
 
 // shortCut runs all of a loop of a few trips and jumps to done, if it can. Deep in a nest
 // such a loop spends most of its time on starting, which this way it does only once.
-func (e *function) shortCut(l *leaf, done wasm.Label) {
+func (e *function) shortCut(l *innermost, done wasm.Label) {
 	if l.shortUnroll == 0 {
 		return
 	}
@@ -65,8 +66,8 @@ func (e *function) shortCut(l *leaf, done wasm.Label) {
 	})
 }
 
-// strips runs a leaf that has a trip to make, and then jumps to done.
-func (e *function) strips(l *leaf, done wasm.Label) {
+// strips runs an innermost loop that has a trip to make, and then jumps to done.
+func (e *function) strips(l *innermost, done wasm.Label) {
 	e.Loop(func(again wasm.Label) {
 		n := e.Var(wasm.Int64(l.longestStrip()))
 		if l.counted() {
@@ -103,17 +104,17 @@ func (e *function) strips(l *leaf, done wasm.Label) {
 	})
 }
 
-func (e *function) hoist(l *leaf, bail *wasm.Label) {
+func (e *function) hoist(l *innermost, bail *wasm.Label) {
 	e.bail = bail
 	for _, in := range l.instrs {
-		if l.hoisted[in] {
+		if l.IsHoisted(in) {
 			e.instr(in)
 		}
 	}
 	e.bail = nil
 }
 
-func (e *function) reserveStrip(l *leaf, n wasm.Expr) {
+func (e *function) reserveStrip(l *innermost, n wasm.Expr) {
 	for _, use := range l.tapes {
 		if use.pushed > 0 {
 			e.reserve(e.tapes[use.tape], n.Times(int64(use.pushed)), use.firstPush)
@@ -123,12 +124,12 @@ func (e *function) reserveStrip(l *leaf, n wasm.Expr) {
 
 // findFirsts computes the bases of the streams on the next trip. A step that is
 // not known is the difference from the trip after.
-func (e *function) findFirsts(l *leaf) {
+func (e *function) findFirsts(l *innermost) {
 	basesOn := func(ahead int) []wasm.Expr {
 		e.startTrip(l, newTrip(ahead, 1), ahead)
 		for _, in := range l.instrs {
-			if isIndexArithmetic(in) && !l.hoisted[in] {
-				if _, ok := l.steps[in.Result()]; ok {
+			if loops.IsAffine(in) && !l.IsHoisted(in) {
+				if _, ok := l.Moves(in.Result()); ok {
 					e.instr(in)
 				}
 			}
@@ -144,11 +145,11 @@ func (e *function) findFirsts(l *leaf) {
 	}
 	firsts := basesOn(0)
 	var seconds []wasm.Expr
-	if slices.ContainsFunc(l.streams, func(s *stream) bool { return !s.step.known }) {
+	if slices.ContainsFunc(l.streams, func(s *stream) bool { return !s.step.Known }) {
 		seconds = basesOn(1)
 	}
 	for i, s := range l.streams {
-		if s.first, s.stride = firsts[i], wasm.Int64(s.step.n); !s.step.known {
+		if s.first, s.stride = firsts[i], wasm.Int64(s.step.N); !s.step.Known {
 			s.stride = e.Let(seconds[i].Sub(s.first))
 		}
 	}
@@ -156,7 +157,7 @@ func (e *function) findFirsts(l *leaf) {
 
 // admit finds the streams' arrays, and gives how many of n trips can do without
 // checks. If that is none, it jumps to refused.
-func (e *function) admit(l *leaf, n wasm.Expr, refused wasm.Label) wasm.Expr {
+func (e *function) admit(l *innermost, n wasm.Expr, refused wasm.Label) wasm.Expr {
 	// Each condition is a number that must not be negative, so that one branch tests all.
 	var margins []wasm.Expr
 	require := func(x wasm.Expr) {
@@ -169,7 +170,7 @@ func (e *function) admit(l *leaf, n wasm.Expr, refused wasm.Label) wasm.Expr {
 		s.array, lengths[i] = e.descend(s, refused)
 		if l.mayEndEarly(s) {
 			available := lengths[i].Sub(s.first.Plus(s.high))
-			if s.step.n < 0 {
+			if s.step.N < 0 {
 				available = s.first.Plus(s.low + 1)
 			}
 			available = e.Let(available)
@@ -215,12 +216,12 @@ func (e *function) admit(l *leaf, n wasm.Expr, refused wasm.Label) wasm.Expr {
 }
 
 // mayEndEarly reports whether a correct program may run s past an end of its array.
-func (l *leaf) mayEndEarly(s *stream) bool {
-	return s.step.known && max(s.step.n, -s.step.n) == 1 && (s.conditional || s.peeked && s.step.n > 0 || !l.counted())
+func (l *innermost) mayEndEarly(s *stream) bool {
+	return s.step.Known && max(s.step.N, -s.step.N) == 1 && (s.conditional || s.peeked && s.step.N > 0 || !l.counted())
 }
 
 // staysAboveZero reports whether the indices of s are known not to be negative or to wrap around.
-func (l *leaf) staysAboveZero(s *stream) bool {
+func (l *innermost) staysAboveZero(s *stream) bool {
 	if s.base == nil {
 		return s.low >= 0
 	}
@@ -231,16 +232,16 @@ func (l *leaf) staysAboveZero(s *stream) bool {
 // baseRange gives the lowest base of s in n trips, and one more than the highest.
 func (e *function) baseRange(s *stream, n wasm.Expr, require func(wasm.Expr)) (lowest, past wasm.Expr) {
 	switch s.step {
-	case step{0, true}:
+	case loops.Step{Known: true}:
 		return s.first, e.Let(s.first.Plus(1))
-	case step{1, true}:
+	case loops.Step{N: 1, Known: true}:
 		return s.first, e.Let(s.first.Add(n))
-	case step{-1, true}:
+	case loops.Step{N: -1, Known: true}:
 		past = e.Let(s.first.Plus(1))
 		return e.Let(past.Sub(n)), past
 	}
 	last := e.Let(s.first.Add(n.Plus(-1).Mul(s.stride)))
-	if !s.step.known {
+	if !s.step.Known {
 		require(s.stride.Plus(heap.MaxSize))
 		require(wasm.Int64(heap.MaxSize).Sub(s.stride))
 	}
@@ -249,9 +250,9 @@ func (e *function) baseRange(s *stream, n wasm.Expr, require func(wasm.Expr)) (l
 
 // descend follows the prefix of a stream, and gives the array there with how much of it may be used.
 func (e *function) descend(s *stream, refused wasm.Label) (array, length wasm.Expr) {
-	array, length = s.family.address.Expr, s.family.length.Expr
+	array, length = s.variable.address.Expr, s.variable.length.Expr
 	if s.written {
-		length = s.family.room.Expr
+		length = s.variable.room.Expr
 	}
 	for _, i := range s.prefix {
 		e.JumpUnless(e.value(i).Below(length), refused)
@@ -265,14 +266,14 @@ func (e *function) descend(s *stream, refused wasm.Label) (array, length wasm.Ex
 }
 
 // prepareStream makes dense as much of a sparse array as the rest of the loop will write.
-func (e *function) prepareStream(l *leaf, s *stream) {
+func (e *function) prepareStream(l *innermost, s *stream) {
 	if s.filler == nil || !l.counted() {
 		return
 	}
-	f, site, whole := s.family, e.site(s.filler), s.filler.Result().Type
+	f, site, whole := s.variable, e.site(s.filler), s.filler.Result().Type
 	trips := e.Let(wasm.Select(l.remaining().Below(wasm.Int64(longestFill)), l.remaining(), wasm.Int64(longestFill)))
 	need := s.first.Plus(s.high + 1)
-	if !s.step.known || s.step.n > 0 {
+	if !s.step.Known || s.step.N > 0 {
 		need = need.Add(most(e.Let(trips.Plus(-1).Mul(s.stride)), wasm.Int64(0)))
 	}
 	var widen func(level int, array, room wasm.Expr, moved func(wasm.Expr))

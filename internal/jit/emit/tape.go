@@ -12,8 +12,10 @@ import (
 // out of them. The heap hears of the top only when the tape must grow.
 type tape struct{ address, top, end wasm.Var }
 
-func isPush(in *ir.Instr) bool { return in.Op == ir.OpStore || in.Op == ir.OpPush }
-func isPop(in *ir.Instr) bool  { return in.Op == ir.OpLoad || in.Op == ir.OpPop }
+// IsPush reports whether in puts words on a tape.
+func IsPush(in *ir.Instr) bool { return in.Op == ir.OpStore || in.Op == ir.OpPush }
+
+func isPop(in *ir.Instr) bool { return in.Op == ir.OpLoad || in.Op == ir.OpPop }
 
 func (e *function) newTape(v *ir.Value) *tape {
 	e.tapes[v] = &tape{e.Local(i32), e.Local(i32), e.Local(i32)}
@@ -60,9 +62,9 @@ func (e *function) reserve(t *tape, bytes wasm.Expr, in *ir.Instr) {
 	})
 }
 
-// tapeValues are the values that in pushes or pops, deepest first.
-func tapeValues(in *ir.Instr) []*ir.Value {
-	if isPush(in) {
+// TapeValues are the values that in pushes or pops, deepest first.
+func TapeValues(in *ir.Instr) []*ir.Value {
+	if IsPush(in) {
 		return in.Args[1:]
 	}
 	values := slices.Clone(in.Results)
@@ -80,7 +82,7 @@ func (e *function) push(in *ir.Instr) {
 			e.reserve(t, wasm.Int64(int64(room)), in)
 		}
 	}
-	for i, v := range slices.Backward(tapeValues(in)) {
+	for i, v := range slices.Backward(TapeValues(in)) {
 		e.storeWord(slot{at.address, at.offset + heap.WordSize*i}, e.value(v), v.Type)
 	}
 	if !fixed {
@@ -94,8 +96,8 @@ func (e *function) roomFor(push *ir.Instr) int {
 	if _, planned := e.rooms[push]; !planned {
 		leaders := map[*ir.Value]*ir.Instr{}
 		for _, in := range push.Parent.Instrs {
-			if !isPush(in) {
-				eachOperand([]*ir.Instr{in}, nil, func(v *ir.Value) { delete(leaders, v) })
+			if !IsPush(in) {
+				EachOperand([]*ir.Instr{in}, nil, func(v *ir.Value) { delete(leaders, v) })
 				continue
 			}
 			if e.rooms[in] = 0; leaders[in.Args[0]] == nil {
@@ -115,7 +117,7 @@ func (e *function) pop(in *ir.Instr) {
 			e.Touch(t.top.Expr, tapeBytes(in))
 		}
 	}
-	for i, v := range tapeValues(in) {
+	for i, v := range TapeValues(in) {
 		e.bind(v, slot{at.address, at.offset + heap.WordSize*i}.load(v.Type))
 	}
 }
@@ -149,7 +151,7 @@ type tapeUse struct {
 	before  map[*ir.Instr]int // the bytes that the trip has moved by then
 }
 
-func (l *leaf) tapeUse(tape *ir.Value) *tapeUse {
+func (l *innermost) tapeUse(tape *ir.Value) *tapeUse {
 	for _, use := range l.tapes {
 		if use.tape == tape {
 			return use
@@ -158,7 +160,7 @@ func (l *leaf) tapeUse(tape *ir.Value) *tapeUse {
 	return nil
 }
 
-func (l *leaf) noteTape(in *ir.Instr) {
+func (l *innermost) noteTape(in *ir.Instr) {
 	if l.body.Encloses(in.Args[0].Block()) {
 		return
 	}

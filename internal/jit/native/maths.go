@@ -1,0 +1,130 @@
+package native
+
+import (
+	"math"
+
+	"github.com/adrepl/adrepl/internal/jit/emit"
+	"github.com/adrepl/adrepl/internal/jit/x64"
+	"github.com/adrepl/adrepl/internal/maths/formula"
+	"github.com/adrepl/adrepl/ir"
+)
+
+const allLanes = 1<<x64.Lanes - 1
+
+func (c coder) number(class x64.Class, x float64) *x64.Reg {
+	return c.Const(class, math.Float64bits(x))
+}
+
+// math computes m of f64, in Scalars or in Vectors. If active is set, only the lanes of that mask matter.
+func (c coder) math(m ir.Math, args []*x64.Reg, active *x64.Reg) *x64.Reg {
+	x, y := args[0], args[len(args)-1]
+	class := x.Class
+	switch m {
+	case ir.Sqrt:
+		if class == x64.Scalar {
+			return c.Do(x64.ScalarSqrt, x, x)
+		}
+		return c.Unary(x64.Sqrt, x)
+	case ir.Abs:
+		return c.Do(x64.AndBits, x, c.Const(class, signBit-1))
+	case ir.Floor:
+		return c.Unary(x64.Floor, x)
+	case ir.Ceil:
+		return c.Unary(x64.Ceil, x)
+	case ir.Round:
+		almostHalf := c.Do(x64.OrBits, c.Do(x64.AndBits, x, c.Const(class, signBit)), c.number(class, math.Nextafter(0.5, 0)))
+		return c.Unary(x64.Truncate, c.Do(x64.AddFloats, x, almostHalf))
+	case ir.Min:
+		// The instruction gives its second operand at a NaN or two zeros, so it is tried both ways.
+		return c.Do(x64.OrBits, c.Do(x64.Lesser, x, y), c.Do(x64.Lesser, y, x))
+	case ir.Max:
+		greater := c.Do(x64.AndBits, c.Do(x64.Greater, x, y), c.Do(x64.Greater, y, x))
+		return c.Do(x64.OrBits, greater, c.Do(x64.EitherNaN, x, y))
+	}
+	if !formula.Has(m) {
+		return c.askMath(m, args)
+	}
+	if class == x64.Vector {
+		return c.formula(m, args, active, func() *x64.Reg { return c.askMath(m, args) })
+	}
+	lanes := make([]*x64.Reg, len(args))
+	for i, arg := range args {
+		lanes[i] = c.Broadcast(arg)
+	}
+	return c.First(c.formula(m, lanes, nil, func() *x64.Reg { return c.Broadcast(c.askMath(m, args)) }))
+}
+
+// askMath leaves m to the host, lane by lane.
+func (c coder) askMath(m ir.Math, args []*x64.Reg) *x64.Reg {
+	if args[0].Class == x64.Scalar {
+		c.ask(emit.Math, nil, append([]*x64.Reg{c.Int(int64(m))}, args...)...)
+		return c.Load(x64.Scalar, c.m.answer)
+	}
+	var operands [x64.Lanes][]*x64.Reg
+	for _, arg := range args {
+		for lane, x := range c.Split(x64.Scalar, arg) {
+			operands[lane] = append(operands[lane], x)
+		}
+	}
+	var results [x64.Lanes]*x64.Reg
+	for lane := range results {
+		results[lane] = c.askMath(m, operands[lane])
+	}
+	return c.Join(results)
+}
+
+// formula computes m in all lanes, or gives outside if any is beyond the formula's domain.
+func (c coder) formula(m ir.Math, args []*x64.Reg, active *x64.Reg, outside func() *x64.Reg) *x64.Reg {
+	f := formula.For(m)
+	if f.Domain == nil {
+		return c.steps(f, args)
+	}
+	result := c.Var(x64.Vector)
+	c.Try(func(rarely *x64.Label) {
+		for i, r := range f.Domain {
+			inside := c.Do(x64.AndBits,
+				c.compareLanes(ir.OpGe, args[i], c.number(x64.Vector, r.Low)), c.compareLanes(ir.OpLe, args[i], c.number(x64.Vector, r.High)))
+			if active != nil {
+				inside = c.Do(x64.OrBits, inside, c.invert(active))
+			}
+			c.JumpIf(c.Is(c.Signs(inside), x64.NotEqual, allLanes), rarely)
+		}
+		c.Set(result, c.steps(f, args))
+	}, func() { c.Set(result, outside()) })
+	return result
+}
+
+func (c coder) invert(mask *x64.Reg) *x64.Reg {
+	return c.Do(x64.XorBits, mask, c.Const(x64.Vector, math.MaxUint64))
+}
+
+var formulaOps = map[formula.Op]x64.Op{
+	formula.Add: x64.AddFloats, formula.Sub: x64.SubFloats, formula.Mul: x64.MulFloats, formula.Div: x64.DivFloats,
+	formula.And: x64.AndBits, formula.Or: x64.OrBits, formula.Xor: x64.XorBits, formula.IntAdd: x64.AddInts, formula.IntSub: x64.SubInts,
+}
+
+func (c coder) steps(f *formula.Formula, args []*x64.Reg) *x64.Reg {
+	values := map[*formula.Node]*x64.Reg{}
+	for _, n := range f.Steps() {
+		arg := func(i int) *x64.Reg { return values[n.Args[i]] }
+		switch n.Op {
+		case formula.Input:
+			values[n] = args[n.Bits]
+		case formula.Const:
+			values[n] = c.Const(x64.Vector, n.Bits)
+		case formula.AtMost:
+			values[n] = c.Do(x64.Lesser, arg(1), arg(0))
+		case formula.AtLeast:
+			values[n] = c.Do(x64.Greater, arg(1), arg(0))
+		case formula.ShiftLeft:
+			values[n] = c.ShiftLanes(arg(0), int(n.Bits))
+		case formula.ShiftRight:
+			values[n] = c.ShiftLanes(arg(0), -int(n.Bits))
+		case formula.Pick:
+			values[n] = c.Do(x64.OrBits, c.Do(x64.AndBits, arg(2), arg(0)), c.Do(x64.AndNotBits, arg(2), arg(1)))
+		default:
+			values[n] = c.Do(formulaOps[n.Op], arg(0), arg(1))
+		}
+	}
+	return values[f.Results[0]]
+}
