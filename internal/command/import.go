@@ -15,6 +15,7 @@ import (
 func exchangeCommands() []Command {
 	return []Command{
 		{"import", TakesPath, (*call).importIR},
+		{"export", TakesFunction, (*call).export},
 	}
 }
 

@@ -4,20 +4,39 @@ import (
 	"fmt"
 	"strings"
 
-	"github.com/adrepl/adrepl/internal/display"
 	"github.com/adrepl/adrepl/ir"
 )
 
 const (
 	maxIndent      = 16
 	maxInlineWidth = 48 // a longer expression gets a let of its own
-	maxNoteWidth   = 40
 )
+
+// A language is what differs between writing source and writing C.
+type language interface {
+	// instr writes any instruction, with the help of its body.
+	instr(*ir.Instr)
+	// note says, beside the last line, where an instruction comes from.
+	note(*ir.Instr)
+
+	identifier(name string) string
+	isReserved(name string) bool
+	constant(v *ir.Value, saysType bool) expr
+
+	let(*variable, expr)
+	// letUnset declares a variable that each arm of a branch will assign.
+	letUnset(*variable)
+	// assignAtOnce reads all values before it writes any variable.
+	assignAtOnce([]*variable, []expr)
+	// head opens an if or a while, and forHead a for.
+	head(keyword string, condition expr)
+	forHead(loop *ir.Instr, counter string, lo, hi expr)
+}
 
 // A body writes one function as statements. It turns SSA back into variables, and
 // temporaries back into nested expressions.
 type body struct {
-	*writer
+	language language
 	*survey
 	lines []string
 	depth int
@@ -38,17 +57,15 @@ type body struct {
 	pending []*ir.Value
 	waiting map[*ir.Value]expr
 
-	// A function is written twice: what the first time assigns, the second declares mutable.
-	assigned, mutable map[*ir.Value]bool
-	wholes            map[string]whole // the compound values in scope, by the text of their first leaf
-	lastNote          string
+	assigned map[*ir.Value]bool // the variables that change, by their first value
+	lastNote string
 }
 
-func (w *writer) newBody(s *survey, mutable map[*ir.Value]bool) *body {
+func newBody(l language, s *survey) *body {
 	return &body{
-		writer: w, survey: s, mutable: mutable, assigned: map[*ir.Value]bool{},
+		language: l, survey: s, assigned: map[*ir.Value]bool{},
 		homes: map[*ir.Value]*variable{}, destinations: map[*ir.Value]*variable{}, latest: map[string]*variable{},
-		visible: map[string]bool{}, suffixes: map[string]int{}, waiting: map[*ir.Value]expr{}, wholes: map[string]whole{},
+		visible: map[string]bool{}, suffixes: map[string]int{}, waiting: map[*ir.Value]expr{},
 	}
 }
 
@@ -61,77 +78,23 @@ func (b *body) flush() {
 	for _, v := range b.pending {
 		if e, ok := b.waiting[v]; ok {
 			delete(b.waiting, v)
-			b.let(b.declare(v), e)
-			b.note(v.Def)
+			b.language.let(b.declare(v), e)
+			b.language.note(v.Def)
 		}
 	}
 	b.pending = nil
-}
-
-func (b *body) let(x *variable, e expr) {
-	if e.isEmptyArray {
-		b.line("let %s: %s = [];", b.pattern(x), x.t)
-	} else {
-		b.line("let %s = %s;", b.pattern(x), e.text)
-	}
-}
-
-// note ends the last line by saying which operation of the function it differentiates.
-func (b *body) note(in *ir.Instr) {
-	if in.Role != ir.Adjoint || in.Origin == nil || len(in.Origin.Blocks) > 0 {
-		return
-	}
-	span := in.Origin.Span.Or(in.Span) // within a built-in, the user's call
-	if !span.IsUsers() {
-		return
-	}
-	text := span.Text()
-	text, _, _ = strings.Cut(text[:min(len(text), 4*maxNoteWidth)], "\n")
-	if text = display.Printable(display.Shorten(strings.TrimSuffix(text, ";"), maxNoteWidth)); text != b.lastNote {
-		b.lines[len(b.lines)-1] += "  // pullback of " + text
-		b.lastNote = text
-	}
 }
 
 // statements writes the instructions of a block, and gives what it yields.
 func (b *body) statements(block *ir.Block, operand func(*ir.Value) expr) []expr {
 	for _, in := range block.Instrs {
 		b.position++
-		b.fail(b.ctx.Err())
-		b.instr(in)
+		b.language.instr(in)
 	}
 	b.position++
 	yields := mapped(block.Yield, operand)
 	b.flush()
 	return yields
-}
-
-func (b *body) instr(in *ir.Instr) {
-	switch in.Op {
-	case ir.OpIf:
-		b.branch(in)
-	case ir.OpFor, ir.OpLoop:
-		b.repeat(in)
-	case ir.OpCall:
-		b.call(in)
-	case ir.OpSet, ir.OpAppend:
-		b.update(in)
-	case ir.OpPop:
-		b.flush()
-		b.line("let %s: %s = %s();", b.pattern(b.declare(in.Result())), in.Result().Type.Plain(), b.builtin("pop"))
-	case ir.OpPush:
-		b.effect(b.builtinCall("push", b.typed(in.Last())))
-	case ir.OpAssert:
-		b.effect(b.builtinCall("assert", b.operand(in.Args[0])))
-	case ir.OpSameShape:
-		b.effect(b.builtinCall("assert", binary(b.builtinCall("len", b.typed(in.Args[0])), "==", b.builtinCall("len", b.typed(in.Args[1])))))
-	case ir.OpGlobal:
-		b.global(in)
-	case ir.OpHost:
-		b.host(in)
-	default:
-		b.define(in, b.expression(in), true)
-	}
 }
 
 func (b *body) effect(e expr) {
@@ -148,7 +111,7 @@ func (b *body) isTail(v *ir.Value) bool {
 // define gives the one result of in the value e.
 func (b *body) define(in *ir.Instr, e expr, isPure bool) {
 	v := in.Result()
-	if b.isTail(v) && b.reuse(v, b.position) == nil || isPure && len(b.uses[v]) == 1 && b.isTemporary(v) && b.destinations[v] == nil && len(e.text) <= maxInlineWidth {
+	if b.isTail(v) && b.reuse(v, b.position) == nil || isPure && len(b.uses[v]) == 1 && isTemporary(v) && b.destinations[v] == nil && len(e.text) <= maxInlineWidth {
 		b.pending, b.waiting[v] = append(b.pending, v), e
 		return
 	}
@@ -156,7 +119,7 @@ func (b *body) define(in *ir.Instr, e expr, isPure bool) {
 	x := b.reuse(v, b.position)
 	switch {
 	case x == nil:
-		b.let(b.declare(v), e)
+		b.language.let(b.declare(v), e)
 	case e.left != nil && e.left.text == x.name:
 		b.line("%s %s= %s;", x.name, e.operator, e.right.text)
 	case e.left != nil && e.right.text == x.name && e.operator == "+":
@@ -170,25 +133,19 @@ func (b *body) define(in *ir.Instr, e expr, isPure bool) {
 	if x != nil {
 		b.assign(x, v)
 	}
-	b.note(in)
+	b.language.note(in)
 }
 
-// update writes into an array, after copying it if the old one is still needed.
-func (b *body) update(in *ir.Instr) {
-	old, rest := b.typed(in.Args[0]), mapped(in.Args[1:], b.operand)
+// writable is the variable in which to carry out a write to the array old: its own, unless the old array is still needed.
+func (b *body) writable(in *ir.Instr, old expr) *variable {
 	b.flush()
 	x := b.homes[in.Args[0]]
 	if x == nil || x.holder != in.Args[0] || !b.canTake(x, in.Result(), b.position) {
 		x = b.declare(in.Result())
-		b.let(x, old)
+		b.language.let(x, old)
 	}
 	b.assign(x, in.Result())
-	last := len(rest) - 1
-	if in.Op == ir.OpAppend {
-		b.line("%s.push(%s);", x.name, rest[last].text)
-	} else {
-		b.line("%s = %s;", indexed(atom(x.name), rest[:last]...).text, rest[last].text)
-	}
+	return x
 }
 
 func mapped[T, U any](list []T, with func(T) U) []U {

@@ -2,29 +2,28 @@ package decompile
 
 import (
 	"slices"
-	"strings"
 
 	"github.com/adrepl/adrepl/ir"
 )
 
 // move assigns each value to its variable, as if all at once.
 func (b *body) move(targets []*variable, values []expr) {
-	var names, texts []string
 	var written []*variable
+	var changes []expr
 	inTurn := true
 	for i, x := range targets {
 		if values[i].text != x.name {
 			inTurn = inTurn && !slices.ContainsFunc(values[i].reads, func(y *variable) bool { return slices.Contains(written, y) })
-			names, texts, written = append(names, x.name), append(texts, values[i].text), append(written, x)
+			written, changes = append(written, x), append(changes, values[i])
 			b.assigned[x.first] = true
 		}
 	}
 	if !inTurn {
-		b.line("(%s) = (%s);", strings.Join(names, ", "), strings.Join(texts, ", "))
+		b.language.assignAtOnce(written, changes)
 		return
 	}
-	for i, name := range names {
-		b.line("%s = %s;", name, texts[i])
+	for i, x := range written {
+		b.line("%s = %s;", x.name, changes[i].text)
 	}
 }
 
@@ -38,26 +37,27 @@ func (b *body) yieldTo(targets []*variable, block *ir.Block) {
 	b.move(targets, b.statements(block, b.operand))
 }
 
-// branch writes an if as a statement if it updates variables, else as the value of a let.
-func (b *body) branch(in *ir.Instr) {
-	condition := b.operand(in.Args[0])
+// beginBranch gives the condition of an if, and for each result the variable that it can update, or nil.
+func (b *body) beginBranch(in *ir.Instr) (condition expr, targets []*variable) {
+	condition = b.operand(in.Args[0])
 	b.flush()
-	var targets []*variable
 	for _, result := range in.Results {
 		targets = append(targets, b.reuse(result, b.extents[in.Blocks[1]].end, targets...))
 	}
-	if len(targets) > 0 && !slices.ContainsFunc(targets, func(x *variable) bool { return x != nil }) {
-		b.branchValue(in, condition)
-		return
-	}
+	return condition, targets
+}
+
+// branch writes an if as a statement, whose arms assign its results.
+func (b *body) branch(in *ir.Instr, condition expr, targets []*variable) {
 	for i, result := range in.Results {
 		if targets[i] == nil {
 			targets[i] = b.declare(result)
 			targets[i].holder = nil
-			b.let(targets[i], b.constant(ir.Zero(result.Type), true))
+			b.language.letUnset(targets[i])
 		}
 	}
-	b.line("if %s {", condition.text)
+	b.language.head("if", condition)
+	b.language.note(in)
 	b.arms(in, func(block *ir.Block) { b.yieldTo(targets, block) })
 	b.line("}")
 	for i, result := range in.Results {
@@ -65,44 +65,19 @@ func (b *body) branch(in *ir.Instr) {
 	}
 }
 
-func (b *body) branchValue(in *ir.Instr, condition expr) {
-	head := len(b.lines)
-	b.line("if %s {", condition.text)
-	b.arms(in, func(block *ir.Block) { b.line("%s", tuple(b.statements(block, b.typed)).text) })
-	b.line("}")
-	lines := b.lines[head:]
-	if len(lines) == 5 && len(lines[0])+len(lines[1])+len(lines[3]) <= 2*maxInlineWidth && !strings.Contains(lines[1]+lines[3], "\n") {
-		b.lines = b.lines[:head]
-		b.line("%s", strings.Join(mapped(lines, strings.TrimSpace), " "))
-	}
-	if v := in.Results[0]; len(in.Results) == 1 && b.isTail(v) && b.depth < maxIndent {
-		b.pending, b.waiting[v] = append(b.pending, v), expr{text: strings.TrimSpace(strings.Join(b.lines[head:], "\n")), level: ifLevel}
-		b.lines = b.lines[:head]
-		return
-	}
-	b.lines[head] = strings.Replace(b.lines[head], "if", "let "+b.patterns(in.Results)+" = if", 1)
-	b.lines[len(b.lines)-1] += ";"
-}
-
 func (b *body) arms(in *ir.Instr, write func(*ir.Block)) {
 	b.elses = append(b.elses, b.extents[in.Blocks[1]])
-	b.nested(in, func() { write(in.Blocks[0]) })
+	b.nested(func() { write(in.Blocks[0]) })
 	b.elses = b.elses[:len(b.elses)-1]
 	b.line("} else {")
 	before := len(b.lines)
-	b.nested(in, func() { write(in.Blocks[1]) })
+	b.nested(func() { write(in.Blocks[1]) })
 	if len(b.lines) == before {
 		b.lines = b.lines[:before-1]
 	}
 }
 
-// maxDepth leaves room, below what the parser takes, for the brackets of a statement.
-const maxDepth = 900
-
-func (b *body) nested(in *ir.Instr, write func()) {
-	if b.depth == maxDepth {
-		b.refuse(in.Span, "its branches and loops nest more than %d deep", maxDepth)
-	}
+func (b *body) nested(write func()) {
 	b.lastNote = ""
 	b.scope(write)
 }
@@ -116,19 +91,21 @@ func (b *body) repeat(in *ir.Instr) {
 		x := b.homes[start]
 		if x == nil || x.holder != start || !b.canTake(x, start, b.position) || slices.Contains(carries, x) || slices.Contains(in.Args[:2], start) {
 			x = b.declare(params[1+k])
-			b.let(x, starts[2+k])
+			b.language.let(x, starts[2+k])
 		}
 		carries = append(carries, x)
 	}
 	var counter *variable
 	if in.Op == ir.OpLoop {
-		carries = append(carries, b.declareAs(&ir.Value{Type: ir.Bool.Type()}, b.fresh("again")))
-		counter = b.declareAs(params[0], b.fresh("trips"))
-		b.line("let mut %s = %s;", carries[len(carries)-1].name, starts[1].text)
-		b.line("let mut %s = 0;", counter.name)
+		carries = append(carries, b.declareMutable(&ir.Value{Type: ir.Bool.Type()}, "again"))
+		b.language.let(carries[len(carries)-1], starts[1])
+		if trips := in.Results[in.Carries()]; len(b.uses[trips])+len(b.uses[in.Body().Counter()]) > 0 {
+			counter = b.declareMutable(in.Body().Counter(), "trips")
+			b.language.let(counter, atom("0"))
+		}
 	}
 	outer := b.loop
-	b.nested(in, func() {
+	b.nested(func() {
 		b.loop = in
 		b.loopHead(in, starts, carries)
 		for k, x := range carries {
@@ -156,22 +133,17 @@ func (b *body) repeat(in *ir.Instr) {
 
 func (b *body) loopHead(in *ir.Instr, starts []expr, carries []*variable) {
 	b.depth--
-	defer func() { b.depth++ }()
 	if in.Op == ir.OpLoop {
-		b.line("while %s {", carries[len(carries)-1].name)
-		return
-	}
-	counter, name := in.Body().Counter(), "_"
-	if len(b.uses[counter]) > 0 {
-		if name = identifier(stem(counter.Name)); b.isTemporary(counter) {
-			name = "i"
+		b.language.head("while", atom(carries[len(carries)-1].name))
+	} else {
+		counter, name := in.Body().Counter(), "i"
+		if !isTemporary(counter) {
+			name = b.language.identifier(stem(counter.Name))
 		}
 		name = b.fresh(name)
+		b.declareConstant(counter, name)
+		b.language.forHead(in, name, starts[0], starts[1])
 	}
-	b.declareConstant(counter, name)
-	span := starts[0].within(sumLevel) + ".." + starts[1].within(sumLevel)
-	if in.Reverse {
-		span = "(" + span + ").rev()"
-	}
-	b.line("for %s in %s {", name, span)
+	b.language.note(in)
+	b.depth++
 }

@@ -1,9 +1,11 @@
 package decompile
 
 import (
+	"regexp"
 	"slices"
 	"strconv"
 	"strings"
+	"sync"
 
 	"github.com/adrepl/adrepl/internal/syntax"
 	"github.com/adrepl/adrepl/ir"
@@ -11,10 +13,11 @@ import (
 
 // A variable of the source holds one SSA value after another.
 type variable struct {
-	name   string
-	t      ir.Type
-	first  *ir.Value // the value that it is declared with
-	holder *ir.Value // nil if it holds nothing of use
+	name      string
+	t         ir.Type
+	first     *ir.Value // the value that it is declared with
+	isMutable bool      // known to be, when it is declared
+	holder    *ir.Value // nil if it holds nothing of use
 	// loop is the loop whose body declares or carries it. It is assigned nowhere
 	// deeper, since the next trip may read it again.
 	loop *ir.Instr
@@ -30,7 +33,9 @@ func stem(name string) string {
 }
 
 // isTemporary reports whether the compiler made up a value's name.
-func (w *writer) isTemporary(v *ir.Value) bool { return w.temporary.MatchString(stem(v.Name)) }
+func isTemporary(v *ir.Value) bool { return temporaryName().MatchString(stem(v.Name)) }
+
+var temporaryName = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^(∂?v[0-9]+)?$`) })
 
 // Identifier is a name like that of a value, which a parameter can have.
 func Identifier(name string) string {
@@ -64,7 +69,7 @@ func identifier(name string) string {
 // fresh is a name like want that hides nothing. It is free again after the present block.
 func (b *body) fresh(want string) string {
 	name := want
-	for b.visible[name] || b.reserved[name] {
+	for b.visible[name] || b.language.isReserved(name) {
 		b.suffixes[want]++
 		if name = want + strconv.Itoa(b.suffixes[want]); strings.TrimRight(want, "0123456789") != want {
 			name = want + "_" + strconv.Itoa(b.suffixes[want])
@@ -77,12 +82,18 @@ func (b *body) fresh(want string) string {
 
 // declare makes a variable for v.
 func (b *body) declare(v *ir.Value) *variable {
-	return b.declareAs(v, b.fresh(identifier(stem(v.Name))))
+	return b.declareAs(v, b.fresh(b.language.identifier(stem(v.Name))))
 }
 
 func (b *body) declareAs(v *ir.Value, name string) *variable {
 	x := &variable{name: name, t: v.Type.Plain(), first: v, loop: b.loop}
 	b.hold(x, v)
+	return x
+}
+
+func (b *body) declareMutable(v *ir.Value, want string) *variable {
+	x := b.declareAs(v, b.fresh(want))
+	x.isMutable = true
 	return x
 }
 
@@ -101,14 +112,6 @@ func (b *body) hold(x *variable, v *ir.Value) {
 func (b *body) assign(x *variable, v *ir.Value) {
 	b.assigned[x.first] = true
 	b.hold(x, v)
-}
-
-// pattern is x as a let or a parameter declares it.
-func (b *body) pattern(x *variable) string {
-	if b.mutable[x.first] {
-		return "mut " + x.name
-	}
-	return x.name
 }
 
 // canTake reports whether x may be given the value v after a position.

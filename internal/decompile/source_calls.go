@@ -31,7 +31,7 @@ func (w *writer) builtinSignature(f *ir.Func) *Signature {
 
 // leafOf is how to write the leaves of a value of this shape. Packing may repeat
 // a leaf, and then none can be a temporary that waits.
-func (b *body) leafOf(s *ir.Shape) func(*ir.Value) expr {
+func (b *sourceBody) leafOf(s *ir.Shape) func(*ir.Value) expr {
 	if !hasArrayOfParts(s) {
 		return b.operand
 	}
@@ -41,7 +41,7 @@ func (b *body) leafOf(s *ir.Shape) func(*ir.Value) expr {
 	}
 }
 
-func (b *body) call(in *ir.Instr) {
+func (b *sourceBody) call(in *ir.Instr) {
 	sig := b.callables[in.Callee]
 	all := &ir.Shape{Form: ir.TupleForm, Parts: mapped(sig.Params, func(p Param) *ir.Shape { return p.Shape })}
 	leaf := b.leafOf(all)
@@ -52,7 +52,7 @@ func (b *body) call(in *ir.Instr) {
 }
 
 // results gives the results of in the leaves of e.
-func (b *body) results(in *ir.Instr, e expr, s *ir.Shape, isPure bool) {
+func (b *sourceBody) results(in *ir.Instr, e expr, s *ir.Shape, isPure bool) {
 	switch {
 	case !slices.ContainsFunc(in.Results, func(v *ir.Value) bool { return len(b.uses[v]) > 0 }):
 		b.effect(e)
@@ -74,7 +74,7 @@ func (b *body) results(in *ir.Instr, e expr, s *ir.Shape, isPure bool) {
 }
 
 // patterns declares the values that are used.
-func (b *body) patterns(values []*ir.Value) string {
+func (b *sourceBody) patterns(values []*ir.Value) string {
 	return tuple(mapped(values, func(v *ir.Value) expr {
 		if len(b.uses[v]) == 0 {
 			return atom("_")
@@ -90,7 +90,7 @@ type whole struct {
 }
 
 // takeApart gives each of leaves its part of e. A field is read where it is used.
-func (b *body) takeApart(e expr, s *ir.Shape, leaves []*ir.Value) {
+func (b *sourceBody) takeApart(e expr, s *ir.Shape, leaves []*ir.Value) {
 	parts := b.unpack(e, s)
 	if len(parts) > 0 && !hasArrayOfParts(s) {
 		b.wholes[parts[0].text] = whole{e, typeText(s), list(parts)}
@@ -106,7 +106,7 @@ func (b *body) takeApart(e expr, s *ir.Shape, leaves []*ir.Value) {
 	}
 }
 
-func (b *body) host(in *ir.Instr) {
+func (b *sourceBody) host(in *ir.Instr) {
 	if in.Host.Effect == ir.Output && in.Host.Name != "print" {
 		b.flush()
 		b.line("// The call of %s is left out.", in.Host.Name)
@@ -117,7 +117,7 @@ func (b *body) host(in *ir.Instr) {
 	b.results(in, b.builtinCall(in.Host.Name, args...), shapeOfAll(mapped(ir.TypesOf(in.Results), shapeOf)), false)
 }
 
-func (b *body) global(in *ir.Instr) {
+func (b *sourceBody) global(in *ir.Instr) {
 	name, shape, leaf := b.workspace.Global(in.Global)
 	if shape == nil {
 		b.refuse(in.Span, "it reads %s, which a stored function has captured", in.Global.Name)

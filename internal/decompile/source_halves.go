@@ -249,7 +249,7 @@ func (l *flattener) inline(b *ir.Builder, in *ir.Instr, args []*ir.Value) {
 	l.Bind(in.Results, results)
 	for i, v := range results {
 		// What the callee made for its result goes by the caller's name for it.
-		if v.Def != nil && !l.isTemporary(in.Results[i]) && slices.Contains(b.Block.Instrs[first:], v.Def) {
+		if v.Def != nil && !isTemporary(in.Results[i]) && slices.Contains(b.Block.Instrs[first:], v.Def) {
 			v.Name = in.Results[i].Name
 		}
 	}

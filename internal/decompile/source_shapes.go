@@ -70,7 +70,7 @@ func (w *writer) unpack(e expr, s *ir.Shape) []expr {
 }
 
 // pack is the value that leaves make up.
-func (b *body) pack(leaves []expr, s *ir.Shape) expr {
+func (b *sourceBody) pack(leaves []expr, s *ir.Shape) expr {
 	switch {
 	case isLeaf(s):
 		return leaves[0]
@@ -100,7 +100,7 @@ func (b *body) pack(leaves []expr, s *ir.Shape) expr {
 	return tuple(parts)
 }
 
-func (b *body) packAll(leaves []expr, shapes []*ir.Shape) []expr {
+func (b *sourceBody) packAll(leaves []expr, shapes []*ir.Shape) []expr {
 	return mapped(shapes, func(s *ir.Shape) expr {
 		n := len(s.Leaves())
 		own := leaves[:n]

@@ -1,17 +1,9 @@
-// Package decompile writes a generated derivative in the language itself, as a
-// #[forward] and #[reverse] pair that can be entered and edited.
-//
-// The pair is the output of the trim stage, cut where the reverse sweep begins.
-// What the second part uses of the first is pushed and popped, since the halves
-// share no scope. A function of the user's that it calls gets a pair of its own,
-// and all other generated code is inlined.
 package decompile
 
 import (
 	"context"
 	"errors"
 	"fmt"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -20,6 +12,11 @@ import (
 	"github.com/adrepl/adrepl/internal/syntax"
 	"github.com/adrepl/adrepl/ir"
 )
+
+// The source of a derivative is a #[forward] and #[reverse] pair: the output of the
+// trim stage, cut where the reverse sweep begins. What the second part uses of the
+// first is pushed and popped, since the halves share no scope. A function of the
+// user's that it calls gets a pair of its own, and all other generated code is inlined.
 
 // A Signature is a function as source code calls it.
 type Signature struct {
@@ -81,7 +78,6 @@ type writer struct {
 	helperNames map[string]string
 	items       []func() string // the functions to write; writing one may add more
 	helpers     []string
-	temporary   *regexp.Regexp
 }
 
 func newWriter(ctx context.Context, workspace Workspace, options ad.Options, pairsCallees bool) *writer {
@@ -89,7 +85,6 @@ func newWriter(ctx context.Context, workspace Workspace, options ad.Options, pai
 		ctx: ctx, workspace: workspace, options: options, pairsCallees: pairsCallees,
 		recursive: map[*ir.Func]bool{}, prepared: map[*ir.Func]*ir.Func{}, stubs: map[*ir.Source]*pair{},
 		callables: map[*ir.Func]*Signature{}, reserved: map[string]bool{"_": true}, helperNames: map[string]string{},
-		temporary: regexp.MustCompile(`^(∂?v[0-9]+)?$`),
 	}
 	for _, word := range syntax.Keywords() {
 		w.reserved[word] = true
@@ -152,48 +147,6 @@ func (w *writer) itemName(want string, mayReplace func(name, text string) bool) 
 			return name
 		}
 	}
-}
-
-// function writes f, which takes and gives the leaves of sig.
-func (w *writer) function(f *ir.Func, sig *Signature) string {
-	if w.err != nil {
-		return ""
-	}
-	removeUnused(f)
-	s := newSurvey(f)
-	// The first draft finds which variables are assigned, and which names they must not hide.
-	draft := w.newBody(s, nil)
-	if draft.function(f, sig); w.err != nil {
-		return ""
-	}
-	final := w.newBody(s, draft.assigned)
-	final.function(f, sig)
-	return strings.Join(final.lines, "\n") + "\n"
-}
-
-func (b *body) function(f *ir.Func, sig *Signature) {
-	b.line("")
-	b.depth++
-	names := mapped(sig.Params, func(p Param) string { return b.fresh(p.Name) })
-	var params []string
-	leaves := f.Params()
-	for i, p := range sig.Params {
-		n, pattern := len(p.Shape.Leaves()), names[i]
-		if isLeaf(p.Shape) && leaves[0].Role == ir.Primal {
-			pattern = b.pattern(b.declareAs(leaves[0], names[i]))
-		} else {
-			b.takeApart(atom(names[i]), p.Shape, leaves[:n])
-		}
-		if p.NoDiff {
-			pattern = "no_diff " + pattern
-		}
-		params, leaves = append(params, pattern+": "+typeText(p.Shape)), leaves[n:]
-	}
-	b.lines[0] = fmt.Sprintf("fn %s(%s) -> %s {", sig.Name, strings.Join(params, ", "), typeText(sig.Result))
-	results := b.statements(f.Body, b.leafOf(sig.Result))
-	b.line("%s", b.pack(results, sig.Result).text)
-	b.depth--
-	b.line("}")
 }
 
 // removeUnused drops the operations that nothing needs once the checks around a callee's pair are gone.
