@@ -7,6 +7,7 @@ import (
 	"strings"
 	"unicode"
 
+	"github.com/adrepl/adrepl/ad"
 	"github.com/adrepl/adrepl/internal/export"
 	"github.com/adrepl/adrepl/internal/format"
 	"github.com/adrepl/adrepl/internal/syntax"
@@ -70,9 +71,20 @@ func (c *call) exportable(f *lang.Function, stem string) (export.Function, error
 	}
 	code, err := c.standalone(f, f.Func)
 	if err == nil {
-		exported.Code, err = c.Compile(code)
+		exported.Code, err = c.compileForOutside(code)
 	}
 	return exported, err
+}
+
+// compileForOutside builds in the careful derivatives, which a session compiles only once it has met a NaN.
+func (c *call) compileForOutside(f *ir.Func) (*ir.Func, error) {
+	options := c.Settings().Derivatives()
+	options.NaN = ad.RepairNaN
+	expanded, err := ad.Expand(c.ctx, f, options)
+	if err != nil {
+		return nil, err
+	}
+	return c.Compile(expanded)
 }
 
 // writeExport replaces the file that --to names, but beside it only what an export wrote.

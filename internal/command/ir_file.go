@@ -10,7 +10,12 @@ import (
 )
 
 // writeJSON puts code, which is a stage of f, in the file that --to names.
-func (c *call) writeJSON(f *lang.Function, stage string, code *ir.Func) error {
+func (c *call) writeJSON(f *lang.Function, stage string, code *ir.Func) (err error) {
+	if stage == "opt" {
+		if code, err = c.compileForOutside(f.Func); err != nil {
+			return err
+		}
+	}
 	main, err := c.standalone(f, code)
 	if err != nil {
 		return err

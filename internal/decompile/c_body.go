@@ -1,7 +1,6 @@
 package decompile
 
 import (
-	"fmt"
 	"slices"
 	"strconv"
 	"strings"
@@ -14,6 +13,7 @@ type cBody struct {
 	*body
 	*cWriter
 	mentionsRun bool
+	quoted      quotedLine        // the latest
 	magnitudes  map[*ir.Value]int // see magnitude
 }
 
@@ -55,7 +55,7 @@ func isRead(in *ir.Instr) bool { return in.Op == ir.OpGet || in.Op == ir.OpPeek 
 // isNarrowed reports whether a compiler can see that the result of in has few values.
 // It would warn of a comparison with it that has only one outcome.
 func isNarrowed(in *ir.Instr) bool {
-	return in.Op.IsBitwise() || in.Op == ir.OpCast && in.Result().Type.Kind.IsInt() && !in.Args[0].Type.HasFloats()
+	return in.Op.IsBitwise() || in.Op == ir.OpCopy && in.Args[0].IsConst() || in.Op == ir.OpCast && in.Result().Type.Kind.IsInt() && !in.Args[0].Type.HasFloats()
 }
 
 func (b *cBody) result(in *ir.Instr, e expr, isPure bool) {
@@ -204,23 +204,24 @@ func shapeFormat(text string) string {
 
 // note puts the user's line above the first statement that comes from it.
 func (b *cBody) note(in *ir.Instr) {
-	if !in.Span.IsUsers() {
+	here := quotedLine{in.Span.Source, in.Span.Line(), in.Role == ir.Adjoint}
+	isRecomputed := here == quotedLine{b.quoted.source, b.quoted.number, false}
+	if !in.Span.IsUsers() || here == b.quoted || isRecomputed || in.Op == ir.OpTape || in.Op == ir.OpFit {
 		return
 	}
-	label := map[ir.Role]string{ir.Adjoint: "pullback of line"}[in.Role]
-	if label == "" {
-		label = "line"
-	}
-	number := in.Span.Line()
+	b.quoted = here
 	start := strings.LastIndexByte(in.Span.Source.Text[:in.Span.Start], '\n') + 1
 	text := in.Span.Source.Text[max(start, in.Span.Start-maxQuoted):]
 	text, _, _ = strings.Cut(text[:min(len(text), 2*maxQuoted)], "\n")
-	if note := fmt.Sprintf("// %s %d: %s", label, number, CComment(strings.ToValidUTF8(text, ""))); note != b.lastNote {
-		b.lastNote = note
-		b.line("%s", note)
-		last := len(b.lines) - 1
-		b.lines[last-1], b.lines[last] = b.lines[last], b.lines[last-1]
-	}
+	b.line("// %sline %d: %s", map[bool]string{true: "pullback of "}[here.isPullback], here.number, CComment(strings.ToValidUTF8(text, "")))
+	last := len(b.lines) - 1
+	b.lines[last-1], b.lines[last] = b.lines[last], b.lines[last-1]
+}
+
+type quotedLine struct {
+	source     *ir.Source
+	number     int
+	isPullback bool
 }
 
 // maxQuoted bounds the work on a line of megabytes.

@@ -11,18 +11,24 @@ import (
 	"github.com/adrepl/adrepl/ir"
 )
 
-func (b *cBody) constant(v *ir.Value, saysType bool) expr {
+func (b *cBody) constant(v *ir.Value, _ bool) expr {
 	if v.IsArray() {
 		return atom("NULL")
 	}
 	text := CConstant(v.Type.Kind, v.Bits)
-	if _, err := strconv.Atoi(text); err == nil && saysType && v.Type.Kind == ir.I64 {
-		text = "INT64_C(" + text + ")"
-	}
 	if text[0] == '-' {
 		return expr{text: text, level: unaryLevel}
 	}
 	return atom(text)
+}
+
+// wide is values of one type. Were all of them small constants, C would compute in int.
+func (b *cBody) wide(values []*ir.Value) []expr {
+	parts := mapped(values, b.operand)
+	if values[0].Type.Kind == ir.I64 && !slices.ContainsFunc(values, func(v *ir.Value) bool { return !v.IsConst() }) {
+		parts[0] = cCast("int64_t", parts[0])
+	}
+	return parts
 }
 
 // CConstant is a scalar, from its bits.
@@ -53,7 +59,7 @@ func member(word expr, t ir.Type) expr { return compose(word.text+"."+CMember(t)
 func (b *cBody) expression(in *ir.Instr) expr {
 	switch op, t := in.Op, in.Result().Type; {
 	case op == ir.OpCopy, op == ir.OpDetach, op == ir.OpSparse:
-		return b.typed(in.Args[0])
+		return b.operand(in.Args[0])
 	case op == ir.OpNot, op == ir.OpNeg && t.HasFloats():
 		return prefixed(map[ir.Op]string{ir.OpNeg: "-", ir.OpNot: "!"}[op], b.operand(in.Args[0]))
 	case op == ir.OpAnd, op == ir.OpOr:
@@ -74,7 +80,7 @@ func (b *cBody) expression(in *ir.Instr) expr {
 	case op == ir.OpMath:
 		return rounded(t, apply(cPrimitive(in.Math), mapped(in.Args, func(v *ir.Value) expr { return widened(t, b.operand(v)) })...))
 	case op == ir.OpSelect:
-		c, arms := b.operand(in.Args[0]), b.alike(in.Args[1:])
+		c, arms := b.operand(in.Args[0]), b.wide(in.Args[1:])
 		return compose(c.within(orLevel)+" ? "+arms[0].within(orLevel)+" : "+arms[1].within(orLevel), ifLevel, c, arms[0], arms[1])
 	case op == ir.OpTape:
 		return b.runtime("ad_new_tape")
@@ -126,7 +132,7 @@ func (b *cBody) comparison(in *ir.Instr) expr {
 // integer wraps where the language does, since in C an overflow is undefined.
 func (b *cBody) integer(in *ir.Instr) expr {
 	op, kind := in.Op, in.Result().Type.Kind
-	args := b.alike(in.Args)
+	args := b.wide(in.Args)
 	if op == ir.OpNeg {
 		op, args = ir.OpSub, []expr{atom("0"), args[0]}
 	}

@@ -30,14 +30,16 @@ func (e *exporter) takesRun() bool {
 type code struct {
 	strings.Builder
 	depth int
-	loops int // around here
+	names scope
 }
+
+var arrows = strings.NewReplacer("(*result).", "result->", "(*arguments->result).", "arguments->result->")
 
 func (c *code) line(format string, args ...any) {
 	if strings.HasPrefix(format, "}") {
 		c.depth--
 	}
-	c.WriteString(strings.Repeat("    ", c.depth) + fmt.Sprintf(format, args...) + "\n")
+	c.WriteString(strings.Repeat("    ", c.depth) + arrows.Replace(fmt.Sprintf(format, args...)) + "\n")
 	if strings.HasSuffix(format, "{") {
 		c.depth++
 	}
@@ -45,17 +47,16 @@ func (c *code) line(format string, args ...any) {
 
 // each writes a loop over the elements of an array of the header.
 func (c *code) each(array string, body func(element, index string)) {
-	c.loops++
-	i := fmt.Sprint("i_", c.loops, "_")
+	i := c.names.fresh("i")
 	c.line("for (int64_t %[1]s = 0; %[1]s < %[2]s.len; %[1]s++) {", i, array)
 	body(array+".data["+i+"]", i)
 	c.line("}")
-	c.loops--
+	delete(c.names.taken, i)
 }
 
 // entry is the public functions. Where a call can fail, its work is in a function of its own, for ad_call to run.
 func (e *exporter) entry(loadGlobals []string) string {
-	var c code
+	c := code{names: e.scope("result", "error", "arguments", "packed", "next_word")}
 	if !e.takesRun() {
 		c.line("%s {", e.prototype())
 		c.line("(void)error; // nothing here can fail")
@@ -106,7 +107,7 @@ func (e *exporter) entry(loadGlobals []string) string {
 
 // convertAndCall finds each parameter after a prefix, and writes to result.
 func (e *exporter) convertAndCall(c *code, prefix, result string) {
-	taken := e.scope("result", "error", "arguments", "packed")
+	taken := c.names
 	for _, p := range e.params {
 		taken.taken[p.name] = prefix == ""
 	}
@@ -264,7 +265,7 @@ func (e *exporter) globals() (text globalsText, err error) {
 			}
 		}
 	}
-	text.loads = []string{"const ad_word *next_word_ = " + name + ";", fmt.Sprintf("run->globals = ad_zeros(run, AD_ROWS, %d);", len(e.program.Globals))}
+	text.loads = []string{"const ad_word *next_word = " + name + ";", fmt.Sprintf("run->globals = ad_zeros(run, AD_ROWS, %d);", len(e.program.Globals))}
 	for k, g := range e.program.Globals {
 		if array(e.Global(g)); count > maxGlobalWords {
 			return text, &ir.Error{
@@ -272,7 +273,7 @@ func (e *exporter) globals() (text globalsText, err error) {
 				Help:    "pass it as an argument",
 			}
 		}
-		text.loads = append(text.loads, fmt.Sprintf("run->globals->at[%d].row = ad_load(run, %d, &next_word_); // %s", k, g.Type.Rank, decompile.CComment(g.Name)))
+		text.loads = append(text.loads, fmt.Sprintf("run->globals->at[%d].row = ad_load(run, %d, &next_word); // %s", k, g.Type.Rank, decompile.CComment(g.Name)))
 	}
 	text.data = fmt.Sprintf("// The arrays that the function reads, as they were when it was exported.\nstatic const ad_word %s[] = {%s\n};\n", name, &data)
 	return text, nil

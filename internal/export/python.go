@@ -24,7 +24,9 @@ var (
 )
 
 func pythonScope(reserved ...string) scope {
-	return scope{func(name string) bool { return slices.Contains(pythonKeywords, name) || slices.Contains(reserved, name) }, map[string]bool{}}
+	return scope{func(name string) bool {
+		return slices.Contains(pythonKeywords, name) || slices.Contains(reserved, name)
+	}, map[string]bool{}}
 }
 
 // A module is the part of the Python text that depends on the function.
