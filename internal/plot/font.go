@@ -7,7 +7,6 @@ import (
 	"golang.org/x/image/font"
 	"golang.org/x/image/font/sfnt"
 	"golang.org/x/image/math/fixed"
-	"gonum.org/v1/plot/vg"
 )
 
 // baselineDrop is how far the baseline lies below the middle of a digit.
@@ -28,8 +27,8 @@ func textWidth(text string) float64 {
 }
 
 // lettering is the outline of text, with y upwards from its baseline. Files get
-// outlines, not text, because gonum's PDF text cannot hold Greek.
-func lettering(text string) (outline vg.Path, width float64) {
+// outlines, not text, because a PDF's standard fonts cannot hold Greek.
+func lettering(text string) (outline [][]point, width float64) {
 	const detail = 16 // outlines are rounded to 1/64 at this many times the size
 	size := fixed.I(fontSize * detail)
 	var buffer sfnt.Buffer
@@ -38,29 +37,24 @@ func lettering(text string) (outline vg.Path, width float64) {
 		if upsideDown {
 			r = 'Δ'
 		}
-		place := func(p fixed.Point26_6) vg.Point {
+		place := func(p fixed.Point26_6) point {
 			x, y := float64(p.X)/64/detail, -float64(p.Y)/64/detail
 			if upsideDown {
 				y = 2*baselineDrop - y
 			}
-			return vg.Point{X: vg.Length(width + x), Y: vg.Length(y)}
+			return point{width + x, y}
 		}
 		// A glyph that is missing or fails to load is drawn as a box or left blank.
 		index, _ := typeface().GlyphIndex(&buffer, r)
 		segments, _ := typeface().LoadGlyph(&buffer, index, size, nil)
-		var at vg.Point
 		for _, s := range segments {
-			switch from := at; s.Op {
+			switch last := len(outline) - 1; s.Op {
 			case sfnt.SegmentOpMoveTo:
-				at = place(s.Args[0])
-				outline.Move(at)
+				outline = append(outline, []point{place(s.Args[0])})
 			case sfnt.SegmentOpLineTo:
-				at = place(s.Args[0])
-				outline.Line(at)
-			default: // TrueType curves are quadratic, and PDF's are cubic
-				control := place(s.Args[0]).Scale(2.0 / 3)
-				at = place(s.Args[1])
-				outline.CubeTo(from.Scale(1.0/3).Add(control), at.Scale(1.0/3).Add(control), at)
+				outline[last] = append(outline[last], place(s.Args[0]))
+			default: // TrueType's curves are quadratic
+				outline[last] = appendCurve(outline[last], place(s.Args[0]), place(s.Args[1]))
 			}
 		}
 		if advance, err := typeface().GlyphAdvance(&buffer, index, size, font.HintingNone); err == nil && index != 0 {
@@ -70,4 +64,16 @@ func lettering(text string) (outline vg.Path, width float64) {
 		}
 	}
 	return outline, width
+}
+
+// appendCurve continues a line along a quadratic curve, in steps too short to see.
+func appendCurve(line []point, control, to point) []point {
+	const steps = 4
+	from := line[len(line)-1]
+	for i := 1; i <= steps; i++ {
+		t := float64(i) / steps
+		a, b, c := (1-t)*(1-t), 2*t*(1-t), t*t
+		line = append(line, point{a*from.x + b*control.x + c*to.x, a*from.y + b*control.y + c*to.y})
+	}
+	return line
 }
