@@ -24,7 +24,7 @@ import (
 func (d *derivative) findActive(r request) activity {
 	an := d.analysis
 	// Forward from the inputs: what varies.
-	facts := an.solver.Mark(r.primal, list.Map(r.wrt, func(wanted bool) dataflow.Marks {
+	facts := an.solver.Mark(r.primal, r.inRule, list.Map(r.wrt, func(wanted bool) dataflow.Marks {
 		if wanted {
 			return varied
 		}
@@ -121,6 +121,9 @@ func (a activity) results() []bool { return a.live.Results }
 // inRule reports whether the function is a #[jvp] rule, or is called from one.
 func (a activity) inRule() bool { return a.live.Facts.InRule }
 
+// hasStandIns reports whether the active values are only stand-ins for tangents: see lookIntoRule.
+func (a activity) hasStandIns() bool { return a.inRule() && !a.analysis.request.inRule }
+
 // tangentParams marks the parameters that have a tangent. A tape's is a second tape.
 func (a activity) tangentParams() []bool {
 	return list.Map(a.function().Params(), func(p *ir.Value) bool { return a.live.IsLive(p) || p.IsTape() })
@@ -156,9 +159,10 @@ type analysis struct {
 	isHigher bool                 // the derivative has another within it, or around it
 	err      error
 
-	usesRules   bool // of the user's
-	usesFrames  bool // a pair of halves, which needs a tape of its own
-	highestSlot int  // on the tapes of inner derivatives
+	usesRules       bool // of the user's
+	passesOverRules bool // of the user's, within a rule
+	usesFrames      bool // a pair of halves, which needs a tape of its own
+	highestSlot     int  // on the tapes of inner derivatives
 }
 
 type callSite struct {

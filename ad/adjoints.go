@@ -55,7 +55,7 @@ func (t *transposer) arrayOperation(in *ir.Instr, w *ir.Value) {
 	case ir.OpPut: // the element that was overwritten had no part in the result
 		t.addElement(v, w, in.Path()...)
 		if isTangent(a) {
-			t.addTo(a, t.b.Write(ir.OpPut, w, in.Path(), ir.Zero(v.Type)))
+			t.addTo(a, t.b.Write(ir.OpPut, w, in.Path(), orZero(nil, v.Type)))
 		}
 	case ir.OpArray:
 		for i, element := range in.Args {

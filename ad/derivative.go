@@ -17,6 +17,7 @@ type request struct {
 	withValue bool
 	// sparse leaves the seeds and adjoints of arrays sparse, for a caller that is generated too.
 	sparse bool
+	inRule bool // primal is a rule, and only its tangents or seeds vary
 }
 
 func (r request) isReverse() bool { return r.op != ir.OpJVP }

@@ -200,25 +200,3 @@ func (c *nanChecks) afterCall(b *ir.Builder, in *ir.Instr) {
 		c.after(b, list.Filter(in.Results, hasFloats))
 	}
 }
-
-// callOpaqueRule calls a rule that is run as it is written, and gives its derivatives as
-// its last results. It could print a needless NaN among the derivatives that it is given,
-// or hide one, and it could turn strong zeros into ordinary ones. So it is guarded.
-func (e expander) callOpaqueRule(b *ir.Builder, rule *ir.Func, args, given []*ir.Value, values int) []*ir.Value {
-	if e.options.NaN == StopAtNaN && !rule.Builtin {
-		stopAtNaN(b, given)
-	}
-	results := slices.Clone(b.Call(rule, slices.Concat(args, given)...).Results)
-	if !e.careful {
-		return results
-	}
-	// If all that it was given is dropped, so is any zero or NaN that it made of that.
-	isDropped := b.Unary(ir.OpNot, build.Any(b, given, strongzero.IsNumber))
-	for k := values; k < len(results); k++ {
-		results[k] = build.Map(b, results[k], func(b *ir.Builder, x *ir.Value) *ir.Value {
-			isEmpty := b.Binary(ir.OpOr, b.Binary(ir.OpEq, x, ir.Zero(x.Type)), build.IsNaN(b, x))
-			return strongzero.DropIf(b, b.Binary(ir.OpAnd, isDropped, isEmpty), x)
-		})
-	}
-	return results
-}

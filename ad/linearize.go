@@ -93,6 +93,9 @@ func (l *linearizer) operation(b *ir.Builder, in *ir.Instr) {
 	} else if slices.ContainsFunc(d, func(dv *ir.Value) bool { return dv != nil }) {
 		l.bindTangents(b, in.Results, list.Of(tangent(b, t, out, d)))
 	}
+	if in.Op == ir.OpMatMul && l.activity.hasStandIns() {
+		out.Args[3] = ir.Index(0) // of a product of stand-ins only the shape matters, so it needs no terms
+	}
 }
 
 // branch makes each arm yield the tangents of the active results too. The condition has no tangent.

@@ -73,6 +73,9 @@ func (all *linearization) beginRoot(a activity) {
 		l.frames.Name = "frames"
 	}
 	b.Role = ir.Tangent
+	for _, tape := range list.Filter(r.primal.Params(), (*ir.Value).IsTape) { // of a reverse half
+		l.tangents[tape] = b.Value(ir.OpTape, tape.Type)
+	}
 	for _, x := range list.Pick(r.primal.Params(), r.wrt) {
 		dx := l.addTangentParam(b.Block, x)
 		if x.Type.IsArray() && !r.isReverse() {

@@ -59,6 +59,8 @@ func (an *analysis) chooseMethod(at *dataflow.Facts, call *ir.Instr) *method {
 			an.chooseRule(m, call, list.Map(call.Args, func(arg *ir.Value) bool { return at.Of(arg) == varied }))
 			an.usesRules = an.usesRules || m.kind != byBody && !f.Builtin
 		}
+	} else if f.Rules != nil && !f.Builtin {
+		an.passesOverRules = true
 	}
 	switch {
 	case m.fault != nil:
@@ -77,6 +79,9 @@ func (an *analysis) chooseRule(m *method, call *ir.Instr, variedArgs []bool) {
 	switch {
 	case an.request.isReverse() && hasReverseRule(m.rules):
 		e.chooseReverseRule(m)
+		if e.careful && m.fault == nil {
+			*m.reverseHalf(), m.fault = e.withStrongZeros(call.Callee, m)
+		}
 		an.usesFrames = an.usesFrames || m.kind == byTapedRule
 	case m.rules.JVP != nil:
 		m.kind = byLinearRule

@@ -30,7 +30,7 @@ type livenessKey struct {
 	tapeOwner *Liveness
 }
 
-// Live works back from the given results of a function that takes no tape.
+// Live works back from the given results of a function.
 func (s *Solver) Live(f *Facts, results []bool) (root *Liveness) {
 	s.untilSettled(func() { root = s.enter(nil, f, results) })
 	return root

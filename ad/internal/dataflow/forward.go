@@ -88,10 +88,10 @@ type factsKey struct {
 }
 
 // Mark spreads the marks of f's arguments through f and its callees.
-func (s *Solver) Mark(f *ir.Func, args []Marks) (root *Facts) {
+func (s *Solver) Mark(f *ir.Func, inRule bool, args []Marks) (root *Facts) {
 	outside := &Facts{solver: s, slots: map[*ir.Slot]Marks{}}
 	outside.tapeOwner = outside
-	s.untilSettled(func() { root = outside.Enter(f, false, args) })
+	s.untilSettled(func() { root = outside.Enter(f, inRule, args) })
 	return root
 }
 

@@ -41,7 +41,7 @@ func Check(rule *ir.Func, arguments, results int) *Fault {
 	}
 	v := &verdict{}
 	solver := &dataflow.Solver{Constant: termsOfConstant, Forward: v.transfer, Stop: func() bool { return v.fault != nil }}
-	at := solver.Mark(rule, slices.Concat(list.Repeat(constantTerm, arguments), list.Repeat(linearTerm, len(rule.Params())-arguments)))
+	at := solver.Mark(rule, true, slices.Concat(list.Repeat(constantTerm, arguments), list.Repeat(linearTerm, len(rule.Params())-arguments)))
 	for k, result := range rule.Body.Yield {
 		span := rule.Span
 		if result.Def != nil {
