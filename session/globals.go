@@ -23,6 +23,9 @@ type stored struct {
 }
 
 func (g *globals) get(global *ir.Global) ir.Data {
+	if global.Constant != nil {
+		return *global.Constant
+	}
 	if value, ok := g.values[global]; ok {
 		return value.Data
 	}
