@@ -95,6 +95,21 @@ func (l *lowerer) builtin(b *builtin, args []value, result *typ) value {
 	return b.lower(l, args, result)
 }
 
+// gives holds a built-in's result, once that is known, to what its use expects.
+func (c *checker) gives(u *use, got, want *typ) {
+	if !c.unify(got, want) {
+		fail(u.span, castMend(u.whole(), got, want), "expected %s, but this %s gives %s", describe(want), u.name, describe(got))
+	}
+}
+
+// whole is the call, or nil if the built-in is used as a value.
+func (u *use) whole() syntax.Expr {
+	if u.call == nil {
+		return nil
+	}
+	return u.call
+}
+
 func (l *lowerer) hasUsersRules(b *builtin) bool {
 	l.instance.dependOn(topic{name: b.name})
 	return len(l.world.rules[topic{name: b.name}]) > 0
@@ -119,42 +134,6 @@ func constants() []*builtin {
 		b.qualified, list = true, append(list, b)
 	}
 	return list
-}
-
-// extendMaths lets the functions of several numbers take what the operators take, and min and max any number of them.
-func extendMaths(all map[string]*builtin) {
-	pow, powi := all["pow"], all["powi"]
-	pow.check = checkPow
-	powi.check = func(c *checker, u *use) *typ {
-		c.needInteger(u, 1)
-		return c.powerCall(u)
-	}
-	pow.lower, pow.elementwise = (*lowerer).power, true
-	powi.lower, powi.elementwise = (*lowerer).power, true
-	all["xor"] = xorBuiltin()
-	for _, name := range []string{"min", "max", "clamp", "hypot", "atan2"} {
-		broadcastArguments(all[name])
-	}
-	extendToMany(all["min"], "minimum")
-	extendToMany(all["max"], "maximum")
-}
-
-// extendToMany gives more than two numbers to the reduction, which shares a tie equally among them.
-func extendToMany(b *builtin, reduction string) {
-	lowerTwo := b.lower
-	b.most = anyNumber
-	b.lower = func(l *lowerer, args []value, t *typ) value {
-		switch last := len(args) - 1; {
-		case last == 1:
-			return lowerTwo(l, args, t)
-		case t.core().isInt() || l.hasUsersRules(b):
-			others := l.builtin(b, args[:last], nested(t.core(), deepest(leavesOf(args[:last]))))
-			return l.builtin(b, []value{others, args[last]}, t)
-		}
-		return leaf(l.elementwise(b.name, b.name, func(l *lowerer, xs []*ir.Value) *ir.Value {
-			return l.libraryCall(reduction, xs[0].Type.Kind, l.arrayOfValues(arrayOf(t.core()), mapped(xs, leaf))).only()
-		}, leavesOf(args)...))
-	}
 }
 
 func derivativeBuiltins() []*builtin {

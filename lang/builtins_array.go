@@ -192,12 +192,8 @@ func (c *checker) numberIn(u *use, allowed class, anyData bool) *typ {
 		if !anyData && (found == nil || t.isNumber()) {
 			fail(u.at(0), conversionMend(u.expr(0), t, leafType(ir.Type{Kind: ir.F64, Rank: max(t.rank(), 1)})), "%s needs an array of floats, but this is %s", u.name, describe(t))
 		}
-		if found != nil && !c.unify(result, found) {
-			help := ""
-			if u.call != nil {
-				help = castMend(u.call, found, result)
-			}
-			fail(u.span, help, "expected %s, but this %s gives %s", describe(result), u.name, describe(found))
+		if found != nil {
+			c.gives(u, found, result)
 		}
 		return nil
 	}, func() bool {

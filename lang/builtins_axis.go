@@ -44,7 +44,7 @@ func (c *checker) alongAxis(u *use, ofLane func(*checker, *use) *typ) *typ {
 			fail(u.at(0), "", "with an axis, %s needs an array of numbers, but this is %s", u.name, describe(t))
 		}
 		whole := ofLane(c, &use{name: u.name, span: u.span, exprs: u.exprs, args: []*typ{arrayOf(t.core())}})
-		c.fit(u.call, nested(whole, t.rank()-1), result)
+		c.gives(u, nested(whole, t.rank()-1), result)
 		return nil
 	}, func() bool {
 		return c.unify(t.core(), nested(c.fresh(floats), 2-t.rank()))

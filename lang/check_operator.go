@@ -110,6 +110,7 @@ func (c *checker) arithmetic(o operation, a, b *typ) *typ {
 		return a
 	}
 	result := c.fresh(anything)
+	deepen := c.deepener(o, result)
 	c.constrainOperator(result, []*typ{a, b}, func() []*typ {
 		if result.isNumber() && a.class()&numbers != 0 && b.class()&numbers != 0 {
 			c.narrow(a, numbers)
@@ -120,6 +121,7 @@ func (c *checker) arithmetic(o operation, a, b *typ) *typ {
 			c.wrongResult(o, t, result)
 		}
 		if awaited != nil {
+			deepen(max(a.rank(), b.rank()))
 			return append(awaited, result)
 		}
 		return nil
@@ -129,6 +131,21 @@ func (c *checker) arithmetic(o operation, a, b *typ) *typ {
 	})
 	c.preferOneDepth(a, b)
 	return result
+}
+
+// deepener gives a function which says that a result is an array of at least some depth.
+// It does so only once, or a[0] = a + 1.0 would deepen a without end.
+func (c *checker) deepener(o operation, result *typ) func(rank int) {
+	done := false
+	return func(rank int) {
+		if done || rank == 0 {
+			return
+		}
+		done = true
+		if t := nested(c.fresh(anything), rank); !c.unify(t, result) {
+			c.wrongResult(o, t, result)
+		}
+	}
 }
 
 // preferOneDepth makes two arrays alike, if nothing says how deep one of them is.
@@ -174,12 +191,11 @@ func (c *checker) guessOperands(result, a, b *typ) {
 	}
 }
 
-// combine gives the type of a op b, if it is known, and what else it waits for.
+// combine gives the type of a op b, if it is known, or else what it waits for.
 func (c *checker) combine(o operation, a, b *typ) (result *typ, awaited []*typ) {
 	if a.core().isRecord() || b.core().isRecord() {
 		return c.combineRecords(o, a, b), nil
 	}
-	rank := max(a.rank(), b.rank())
 	for _, core := range []*typ{a.core(), b.core()} {
 		if core.isOpen() {
 			awaited = append(awaited, core)
@@ -187,15 +203,13 @@ func (c *checker) combine(o operation, a, b *typ) (result *typ, awaited []*typ) 
 			c.misfit(o, a, b)
 		}
 	}
-	switch {
-	case awaited != nil && rank == 0:
+	if awaited != nil {
 		return nil, awaited
-	case awaited != nil: // it may yet be deeper
-		return nested(c.fresh(anything), rank), awaited
-	case !c.unify(a.core(), b.core()):
+	}
+	if !c.unify(a.core(), b.core()) {
 		c.misfit(o, a, b)
 	}
-	return nested(a.core(), rank), nil
+	return nested(a.core(), max(a.rank(), b.rank())), nil
 }
 
 // combineRecords adds like to like, and scales by a float.
@@ -228,20 +242,23 @@ func (c *checker) warnIfNoFloats(span ir.Span, t *typ) {
 // power is the type of base ** exponent.
 func (c *checker) power(o operation, base, exponent *typ) *typ {
 	result := c.fresh(anything)
+	deepen := c.deepener(o, result)
 	c.constrainOperator(result, []*typ{base, exponent}, func() []*typ {
 		if result.isNumber() && base.isOpen() {
 			c.narrow(base, floats)
 		}
-		for _, t := range []*typ{base, exponent} {
-			if t.core().isOpen() {
-				c.unify(result, nested(c.fresh(anything), t.rank())) // at least that deep
-			}
+		if base.core().isOpen() {
+			deepen(base.rank())
 		}
 		if base.core().isOpen() || exponent.core().isOpen() {
 			return []*typ{base.core(), exponent.core(), result}
 		}
 		if !c.narrow(base.core(), floats) {
-			fail(o.span, castMend(o.x, base, scalar(ir.F64)), "the base of a power must be a float, but this is %s", describe(base))
+			help := castMend(o.x, base, scalar(ir.F64))
+			if o.x != nil && base.isInt() && exponent.class()&integers != 0 {
+				help += fmt.Sprintf("; for an integer result, write pow(%s, %s)", brief(o.x), brief(o.y))
+			}
+			fail(o.span, help, "the base of a power must be a float, but this is %s", describe(base))
 		}
 		if !exponent.core().isNumber() {
 			c.misfit(o, base, exponent)

@@ -85,23 +85,18 @@ func checkPow(c *checker, u *use) *typ {
 	if base.isNumber() && exponent.isNumber() {
 		result = base
 	}
-	give := func(t *typ) {
-		if !c.unify(t, result) {
-			fail(u.span, "", "expected %s, but this %s gives %s", describe(result), u.name, describe(t))
-		}
-	}
 	whole := u.call != nil && (u.call.Method || base.isNumber())
 	c.constrain(guessLiterals, func() []*typ {
 		whole = whole && base.class()&exponent.class()&result.class()&integers != 0
 		switch {
 		case !whole:
-			give(c.powerCall(u))
+			c.gives(u, c.powerCall(u), result)
 		case !base.isInt() && !result.isInt():
 			return []*typ{base, exponent, result}
 		default:
 			c.narrow(base, integers)
 			c.narrow(exponent, integers)
-			give(base)
+			c.gives(u, base, result)
 		}
 		return nil
 	}, func() bool {

@@ -144,44 +144,6 @@ func (c *checker) needInteger(u *use, i int) {
 	}
 }
 
-// makeElementwise extends a function of one number to arrays of any depth.
-func makeElementwise(b *builtin) {
-	b.elementwise = true
-	b.check = func(c *checker, u *use) *typ {
-		t := u.args[0]
-		c.constrain(guessScalars, func() []*typ {
-			if t.core().isOpen() {
-				return []*typ{t.core()}
-			}
-			if !c.narrow(t.core(), b.allowed) {
-				fail(u.at(0), conversionMend(u.expr(0), t, floatsLike(t)), "%s needs a float or an array of floats, but this is %s", u.name, describe(t))
-			}
-			return nil
-		}, func() bool { return c.narrow(t.core(), floats) })
-		return t
-	}
-	b.lower = b.lowerByElement
-}
-
-// broadcastArguments extends a function of several numbers to arrays, which meet as those of + do.
-func broadcastArguments(b *builtin) {
-	b.elementwise, b.lower = true, b.lowerByElement
-	b.check = func(c *checker, u *use) *typ {
-		number, rank := c.fresh(b.allowed), 0
-		for i, t := range u.args {
-			c.need(u, i, nested(number, t.rank()))
-			rank = max(rank, t.rank())
-		}
-		return nested(number, rank)
-	}
-}
-
-func (b *builtin) lowerByElement(l *lowerer, args []value, _ *typ) value {
-	return leaf(l.elementwise(b.name, b.name, func(l *lowerer, xs []*ir.Value) *ir.Value {
-		return l.libraryCall(b.name, xs[0].Type.Kind, mapped(xs, leaf)...).only()
-	}, leavesOf(args)...))
-}
-
 // floatsLike is an array of f64 as deep as t.
 func floatsLike(t *typ) *typ { return leafType(ir.Type{Kind: ir.F64, Rank: t.rank()}) }
 
