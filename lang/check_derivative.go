@@ -8,7 +8,11 @@ import (
 	"github.com/adrepl/adrepl/ir"
 )
 
-var derivativeOperators = []string{"grad", "value_and_grad", "jvp", "vjp", "pullback", "jacobian", "jacrev", "jacfwd", "hessian", "hvp"}
+var (
+	// plainOperators take the arguments of their function, and are made of one kind of sweep. A view looks through them.
+	plainOperators      = []string{"grad", "value_and_grad", "jvp", "vjp", "pullback", "jacobian", "jacrev", "jacfwd", "hessian", "hvp"}
+	derivativeOperators = slices.Concat(plainOperators, []string{"jet", "taylor", "sparse_jacobian", "sparse_hessian"})
+)
 
 // checkDerivative is the type of grad(f) or one of its kin.
 func checkDerivative(c *checker, u *use) *typ {
@@ -26,30 +30,18 @@ func checkDerivative(c *checker, u *use) *typ {
 	}
 	waiting := c.constrain(guessLast, func() []*typ {
 		if f.isOpen() {
-			if result.isOpen() {
-				result.find().callee = f.find().callee
-			}
-			return []*typ{f}
+			return append(c.linkArguments(u, result, f.find().callee), f)
 		}
 		if !f.is(funcForm) {
 			fail(u.at(0), derivativeMend(u), "%s takes a function, as in %[1]s(f)(x), but this is %s", u.name, describe(f))
 		}
-		if result.isOpen() {
-			result.find().callee = f.find()
-		}
-		if result.is(funcForm) {
-			// What the derivative is passed as tells what f takes. A misfit is reported below.
-			own, expected := f.find().sig.params, result.find().sig.params
-			for i := range min(len(own), len(expected)) {
-				c.unify(own[i].t, expected[i].t)
-			}
-		}
+		arguments := c.linkArguments(u, result, f.find())
 		if needsOneFloat(u.name) && !resultChecked {
 			resultChecked = true
 			c.oneFloat(u, f.find().sig)
 		}
 		if atoms := undecided(); len(atoms) > 0 {
-			return append(atoms, result)
+			return slices.Concat(atoms, arguments, []*typ{result})
 		}
 		t := derivativeType(u.name, u.text(0), f.find().sig, u.span)
 		if !c.unify(t, result) {
@@ -68,6 +60,34 @@ func checkDerivative(c *checker, u *use) *typ {
 	c.preferFloatsUnder(f, waiting)
 	c.afterwards(func() { refuseMixedData(u, f.find().sig) })
 	return result
+}
+
+// linkArguments lets what a derivative is called with, or passed as, tell what its function f takes.
+// A misfit is reported later. It lists the types that may yet tell more.
+func (c *checker) linkArguments(u *use, derivative, f *typ) []*typ {
+	if f == nil {
+		return nil
+	}
+	given := derivative.find()
+	if given.isOpen() {
+		if u.name != "jet" {
+			given.callee = f
+		} else if given.callee == nil { // it takes series, and not what f does
+			given.callee = funcType(tupleOf(), mapped(f.sig.params, func(param) *typ { return c.fresh(anything) })...)
+		}
+		given = given.callee
+	}
+	if !given.is(funcForm) || given == f {
+		return nil
+	}
+	for i, p := range f.sig.params[:min(len(f.sig.params), len(given.sig.params))] {
+		if u.name == "jet" {
+			c.fitSeries(p, given.sig.params[i].t)
+		} else {
+			c.unify(p.t, given.sig.params[i].t)
+		}
+	}
+	return given.sig.types()
 }
 
 // preferFloatsUnder makes grad(|x| x * x)(3) a derivative at 3.0.
@@ -92,7 +112,7 @@ func (c *checker) preferFloatsUnder(f *typ, derivative *constraint) {
 }
 
 func needsOneFloat(operator string) bool {
-	return slices.Contains([]string{"grad", "value_and_grad", "hessian", "hvp"}, operator)
+	return slices.Contains([]string{"grad", "value_and_grad", "hessian", "hvp", "sparse_hessian"}, operator)
 }
 
 func (c *checker) oneFloat(u *use, s *signature) {
@@ -194,6 +214,13 @@ func derivativeType(operator, name string, s *signature, at ir.Span) *typ {
 		d.params, d.result = append(d.params, seed), tupleOf(y, dxs)
 	case "pullback":
 		d.result = tupleOf(y, funcOf(&signature{params: []param{seed}, result: dxs}))
+	case "jet":
+		d.params, d.result = seriesParams(s), arrayOf(y)
+	case "taylor":
+		requireOneVariable(name, s, at)
+		d.params, d.result = append(d.params, param{name: "order", t: scalar(ir.I64)}), arrayOf(y)
+	case "sparse_jacobian", "sparse_hessian":
+		d.result = arrayOf(tupleOf(scalar(ir.I64), scalar(ir.I64), scalar(ir.F64)))
 	default:
 		d.result = arrayOf(arrayOf(scalar(ir.F64)))
 	}

@@ -23,6 +23,9 @@ func (l *lowerer) subject(f value, sig *signature, args []value) subject {
 	}
 }
 
+// inputs is the tuple of the arguments that get a derivative.
+func (s subject) inputs() value { return tuple(varying(s.sig, s.args)...) }
+
 // wrtOf marks the float leaves of the differentiable parameters, which follow some captures.
 func wrtOf(captures int, sig *signature, args []*typ) []bool {
 	wrt := make([]bool, captures)
@@ -102,6 +105,9 @@ func (l *lowerer) primal(s subject) value {
 // derivative lowers operator(f)(args).
 func (l *lowerer) derivative(operator string, f value, args []value, result *typ) value {
 	sig := f.t.sig
+	if operator == "jet" {
+		return l.jet(f, args)
+	}
 	xs, extra := args[:len(sig.params)], leavesOf(args[len(sig.params):])
 	s := l.subject(f, sig, xs)
 	switch operator {
@@ -119,18 +125,21 @@ func (l *lowerer) derivative(operator string, f value, args []value, result *typ
 		return product
 	case "pullback":
 		return tuple(l.primal(s), l.pullback(f, xs, result.parts[1].sig))
+	case "taylor":
+		return l.taylor(s, extra[0])
+	case "sparse_jacobian":
+		return l.sparseJacobian(f, s)
+	case "sparse_hessian":
+		return l.sparseHessian(f, s)
 	case "hessian":
 		l.primal(s)
-		return l.columns(l.gradientSubject(f, xs), l.floatCount(tuple(varying(sig, xs)...)))
+		return l.columns(l.gradientSubject(f, xs), l.floatCount(s.inputs()))
 	case "jacfwd":
 		return l.columns(s, l.floatCount(l.primal(s)))
 	}
 	// The one run that prints is apart from the sweeps, of which there may be none.
 	y := l.primal(s)
-	return l.tabulate(l.floatCount(y), result.elem(), func(i *ir.Value) value {
-		_, dxs := l.reverse(ir.OpVJP, s, l.oneHot(y, i).leaves, true, true)
-		return l.flatten(dxs, ir.F64)
-	})
+	return l.sweeps(l.floatCount(y), func(i *ir.Value) value { return l.reverseSweep(s, l.oneHot(y, i)) })
 }
 
 func (l *lowerer) gradientSubject(f value, xs []value) subject {
@@ -140,10 +149,26 @@ func (l *lowerer) gradientSubject(f value, xs []value) subject {
 
 // columns is a Jacobian with the given number of rows, by forward mode.
 func (l *lowerer) columns(s subject, rows *ir.Value) value {
-	xs := tuple(varying(s.sig, s.args)...)
-	columns := l.tabulate(l.floatCount(xs), arrayOf(scalar(ir.F64)), func(j *ir.Value) value {
-		_, dy := l.forward(s, l.oneHot(xs, j).leaves, true)
-		return l.flatten(dy, ir.F64)
-	})
+	xs := s.inputs()
+	columns := l.sweeps(l.floatCount(xs), func(j *ir.Value) value { return l.forwardSweep(s, l.oneHot(xs, j)) })
 	return l.libraryCall("rows_of", ir.F64, columns, leaf(rows))
+}
+
+// sweeps lists what each of n sweeps gives. It marks the loop for vector mode.
+func (l *lowerer) sweeps(n *ir.Value, sweep func(i *ir.Value) value) value {
+	all := l.tabulate(n, arrayOf(scalar(ir.F64)), sweep)
+	all.only().Def.Sweeps = true
+	return all
+}
+
+// forwardSweep is the Jacobian times a direction, as a flat array.
+func (l *lowerer) forwardSweep(s subject, direction value) value {
+	_, dy := l.forward(s, direction.leaves, true)
+	return l.flatten(dy, ir.F64)
+}
+
+// reverseSweep is a seed times the Jacobian, as a flat array.
+func (l *lowerer) reverseSweep(s subject, seed value) value {
+	_, dxs := l.reverse(ir.OpVJP, s, seed.leaves, true, true)
+	return l.flatten(dxs, ir.F64)
 }
