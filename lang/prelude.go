@@ -66,6 +66,7 @@ func (l *lowerer) libraryFunc(name string, kind ir.Kind) *instance {
 		body: func(l *lowerer, _ value, args []value) []value {
 			if kind.IsFloat() {
 				l.attachRules(name, parsedPrelude().rules[name], sig, sig.types())
+				l.attachRecurrence(name, sig)
 			}
 			return l.functionBody(def.fn, args)
 		},
