@@ -2,6 +2,7 @@ package ir
 
 import (
 	"fmt"
+	"slices"
 	"sort"
 	"strings"
 	"sync"
@@ -98,6 +99,24 @@ type Error struct {
 	Span    Span
 	Message string
 	Help    string // the mend, where there is one
+	// Next is a further error that was found in the same function or input, or nil.
+	Next *Error
 }
 
 func (e *Error) Error() string { return fmt.Sprintf("%s: %s", e.Span, e.Message) }
+
+// All lists e and the errors that follow it.
+func (e *Error) All() (all []*Error) {
+	for ; e != nil; e = e.Next {
+		all = append(all, e)
+	}
+	return all
+}
+
+// Chain links copies of some errors, and gives the first.
+func Chain(errors []*Error) (first *Error) {
+	for _, e := range slices.Backward(errors) {
+		first = &Error{Span: e.Span, Message: e.Message, Help: e.Help, Next: first}
+	}
+	return first
+}

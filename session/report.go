@@ -43,7 +43,7 @@ func guard(entry ir.Span, work func() error) (err error) {
 	if !ok {
 		return ourBug(entry, err.Error())
 	}
-	return &ir.Error{Span: fault.Span.Or(entry), Message: fault.Message, Help: fault.Help}
+	return &ir.Error{Span: fault.Span.Or(entry), Message: fault.Message, Help: fault.Help, Next: fault.Next}
 }
 
 func ourBug(entry ir.Span, cause string) *ir.Error {
@@ -67,7 +67,7 @@ func (e *evaluation) fail(err error) error {
 		return stopped.error
 	}
 	fault, _ := errors.AsType[*ir.Error](err)
-	e.Report(format.Error, fault)
+	e.Report(format.Error, fault.All()...)
 	return e.problem(fault)
 }
 
