@@ -39,7 +39,7 @@ const (
 
 // All lists the commands.
 func All() []Command {
-	return slices.Concat(codeCommands(), runCommands(), workspaceCommands(), exchangeCommands())
+	return slices.Concat(codeCommands(), runCommands(), orderCommands(), workspaceCommands(), exchangeCommands())
 }
 
 // Find looks a command up by its full name.
