@@ -38,7 +38,7 @@ func (c *compiler) instr(in *ir.Instr) {
 		c.emit(opUnless, c.reg(in.Args[0]), 0, c.here()+2)
 		c.emit(opJump, 0, 0, c.here()+2)
 		c.slow(in)
-	case ir.OpArray, ir.OpFill, ir.OpSameShape, ir.OpMatMul, ir.OpFit, ir.OpGlobal, ir.OpSetGlobal, ir.OpHost, ir.OpTape:
+	case ir.OpArray, ir.OpFill, ir.OpSameShape, ir.OpMatMul, ir.OpFit, ir.OpDropLast, ir.OpGlobal, ir.OpSetGlobal, ir.OpHost, ir.OpTape:
 		c.slow(in)
 	case ir.OpIf:
 		c.branch(in)

@@ -269,6 +269,8 @@ func (s *State) Do(in *ir.Instr, args []uint64) uint64 {
 	case ir.OpSet:
 		path := s.checkedPath(in, args)
 		return uint64(h.Set(heap.Ref(args[0]), path, args[len(args)-1]))
+	case ir.OpDropLast:
+		return uint64(h.DropLast(heap.Ref(args[0])))
 	case ir.OpAppend:
 		return uint64(h.Append(heap.Ref(args[0]), args[1], heap.FlagsOf(in.Result().Type)))
 	case ir.OpPut:

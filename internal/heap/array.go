@@ -73,6 +73,20 @@ func (h *Heap) Append(a Ref, element uint64, flags uint32) Ref {
 	return a
 }
 
+// DropLast consumes a, and returns it without its last element, if it has one.
+func (h *Heap) DropLast(a Ref) Ref {
+	n := h.Len(a)
+	if n == 0 {
+		return a
+	}
+	a = h.Unique(a)
+	if h.header(a).flags&Rows != 0 {
+		h.Release(Ref(h.Elements(a)[n-1]))
+	}
+	h.header(a).len--
+	return a
+}
+
 // Set consumes a and element, and returns a with element at path, which must be in range.
 func (h *Heap) Set(a Ref, path []int64, element uint64) Ref {
 	a = h.Unique(a)

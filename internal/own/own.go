@@ -91,7 +91,7 @@ func Consumes(in *ir.Instr, i int) bool {
 		return false
 	}
 	switch in.Op {
-	case ir.OpSet, ir.OpAppend, ir.OpPut, ir.OpAccum, ir.OpArray,
+	case ir.OpSet, ir.OpAppend, ir.OpDropLast, ir.OpPut, ir.OpAccum, ir.OpArray,
 		ir.OpFor, ir.OpLoop, ir.OpSetGlobal, ir.OpPush, ir.OpStore:
 		return true
 	case ir.OpFit:

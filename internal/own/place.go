@@ -156,7 +156,7 @@ func (p *placer) scan(block *ir.Block) *extent {
 
 func mayWrite(in *ir.Instr) bool {
 	switch in.Op {
-	case ir.OpSet, ir.OpAppend, ir.OpPut, ir.OpAccum, ir.OpFit, ir.OpCall:
+	case ir.OpSet, ir.OpAppend, ir.OpDropLast, ir.OpPut, ir.OpAccum, ir.OpFit, ir.OpCall:
 		return true
 	}
 	return false

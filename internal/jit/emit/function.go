@@ -197,7 +197,7 @@ func (e *function) instr(in *ir.Instr) {
 		e.sameShape(in)
 	case ir.OpFit:
 		e.fit(in)
-	case ir.OpMatMul, ir.OpHost:
+	case ir.OpMatMul, ir.OpDropLast, ir.OpHost:
 		e.hostInstr(in)
 	case ir.OpAssert:
 		e.guard(e.value(in.Args[0]), func() { e.perform(in) })

@@ -106,7 +106,7 @@ func (e *function) planGroups(l *loop) *groupPlan {
 // isBulky reports whether in makes or moves a whole array, beside which groups would gain nothing.
 func isBulky(in *ir.Instr) bool {
 	switch in.Op {
-	case ir.OpArray, ir.OpFill, ir.OpFit, ir.OpMatMul, ir.OpTape:
+	case ir.OpArray, ir.OpFill, ir.OpFit, ir.OpDropLast, ir.OpMatMul, ir.OpTape:
 		return true
 	}
 	return own.IsWrite(in) && in.Last().IsArray()
