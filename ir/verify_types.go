@@ -63,6 +63,7 @@ var usages = map[Op]string{
 	OpGet:       "takes a plain array and i64 indices, and gives an element",
 	OpSet:       "takes a plain array, i64 indices and an element, and gives the changed array",
 	OpAppend:    "takes a plain array and an element, and gives the longer array",
+	OpDropLast:  "takes a plain array, and gives the shorter array",
 	OpSameShape: "takes two plain arrays, and gives nothing",
 	OpMatMul:    "takes two matrices of one float type and three i64 sizes, and gives a matrix, sparse if either is",
 	OpPeek:      "takes a sparse array and i64 indices, and gives an element",
@@ -175,6 +176,8 @@ func arrayOpFits(op Op, args, results []Type) bool {
 			sparsePath(args[1:len(args)-1]) && result == a && last == a.At(len(args)-2)
 	case OpAppend:
 		return isPlainArray(a) && are(args, result, a.At(1))
+	case OpDropLast:
+		return isPlainArray(a) && are(args, result)
 	case OpSparse:
 		return result.IsSparse() && are(args, result.Plain())
 	case OpFit:
