@@ -1,6 +1,7 @@
 package lang
 
 import (
+	"cmp"
 	"fmt"
 	"maps"
 	"slices"
@@ -19,28 +20,45 @@ type unit struct {
 	loops     map[syntax.Expr]*loopInfo
 	targets   map[syntax.Expr]*loopInfo // of break and continue
 	diverging set[syntax.Expr]          // the arms of ifs that never reach their end
-	sequences set[syntax.Expr]          // the ranges, and the calls of zip and its kin
+	sequences set[syntax.Expr]          // the ranges, and the calls of adapters
+	consumers set[syntax.Expr]          // the calls that end a chain of those
 	records   map[*syntax.StructLit]*syntax.Struct
 	written   []*variable // a stand-in for each global that an entry assigns to
 	warnings  []*ir.Error
+
+	applications   map[syntax.Node]*application           // the names and operators that mean a method or a generic function
+	constructors   set[*syntax.Name]                      // the names of variants and tuple structs
+	fixed          set[*syntax.Name]                      // the names that mean a built-in, though the user has defined them
+	meanings       map[*syntax.NamePattern]syntax.Pattern // of the names in patterns that are variants or constants
+	writtenThrough set[*syntax.Name]                      // the roots of the references that are assigned to
+
+	specialised map[string]*unit // of a generic function, by its types
 
 	// choosesCode is set if lowering may find a function that is not known when compiling.
 	choosesCode bool
 }
 
 type variable struct {
-	name    string
-	t       *typ
-	mutable bool
-	refMut  bool
-	serial  int
-	frame   *frame
-	span    ir.Span
-	role    string       // "parameter", "loop variable" or "" for a let
-	item    *syntax.Func // if it names a fn within a block
-	literal bool         // its let gives it a bare integer literal
-	isFlag  bool         // made by lowering, for a jump
+	name     string
+	t        *typ
+	mutable  bool
+	refMut   bool
+	serial   int
+	frame    *frame
+	span     ir.Span
+	role     string       // "parameter", "loop variable" or "" for a let
+	item     *syntax.Func // if it names a fn within a block
+	literal  bool         // its let gives it a bare integer literal
+	isFlag   bool         // made by lowering, for a jump
+	constant bool         // declared with const
+	faulty   bool         // its let has an error
+
+	reference *reference      // the place that it is another name for
+	written   bool            // something assigns to that place through it
+	closure   *syntax.Closure // of `let mut f = |…| …`
 }
+
+func (v *variable) roleName() string { return cmp.Or(v.role, "variable") }
 
 // A frame is a function, closure or entry.
 type frame struct {
@@ -52,6 +70,11 @@ type frame struct {
 	captures []*variable
 	captured set[*variable]
 	loops    []*loopInfo // those around the code being checked
+
+	mayChange    bool // it is a closure that may assign to what it captures
+	changes      []*variable
+	changedNames []*syntax.Name // where it first does so
+	returns      ir.Span        // its first return
 }
 
 type checker struct {
@@ -62,33 +85,42 @@ type checker struct {
 	uses  set[string]
 
 	// generic is what Float and Number stand for, in the prelude.
-	generic *typ
+	generic    *typ
+	typeScope  typeScope
+	namedTypes map[*definition]*typ // nil while its fields are being resolved
+	def        *definition          // the function being checked, if any
 
 	frame     *frame
 	naming    string // what the let being checked calls its closure
 	scope     map[string][]*variable
 	variables []*variable // those in scope, in the order declared
 	serial    int
-	diverged  bool // the code being checked is never reached
-	jumps     int  // how many break, continue and return have been seen
-	structs   map[string]*typ
+	diverged  bool             // the code being checked is never reached
+	jumps     int              // how many break, continue and return have been seen
+	blocks    int              // around the code being checked
+	statement syntax.Expr      // the expression whose value is being discarded
+	divisions []*syntax.Binary // of whole-number literals, in the statement being checked
+	problems  []*ir.Error
 	finally   []func() // checks that need every type
 }
 
 func newChecker(j *job, w *world) *checker {
 	return &checker{
-		job: j, world: w, uses: set[string]{}, frame: &frame{}, scope: map[string][]*variable{}, structs: map[string]*typ{},
+		job: j, world: w, uses: set[string]{}, frame: &frame{}, scope: map[string][]*variable{}, namedTypes: map[*definition]*typ{},
 		unit: &unit{
 			types: map[syntax.Expr]*typ{}, locals: map[*syntax.Name]*variable{}, builtins: map[*syntax.Name]*builtin{},
 			declared: map[*syntax.NamePattern]*variable{}, functions: map[syntax.Node]*frame{},
 			loops: map[syntax.Expr]*loopInfo{}, targets: map[syntax.Expr]*loopInfo{}, diverging: set[syntax.Expr]{},
-			sequences: set[syntax.Expr]{}, records: map[*syntax.StructLit]*syntax.Struct{},
+			sequences: set[syntax.Expr]{}, consumers: set[syntax.Expr]{}, records: map[*syntax.StructLit]*syntax.Struct{},
+			applications: map[syntax.Node]*application{}, constructors: set[*syntax.Name]{}, fixed: set[*syntax.Name]{},
+			meanings: map[*syntax.NamePattern]syntax.Pattern{}, writtenThrough: set[*syntax.Name]{},
 		},
 	}
 }
 
 // finish decides what is still unknown, and runs the checks that waited for it.
 func (c *checker) finish() {
+	c.stopIfFaulty()
 	for c.guessOnce() {
 		c.job.step()
 	}
@@ -110,9 +142,13 @@ func (c *checker) finish() {
 	for _, f := range c.functions {
 		f.t.settle()
 	}
-	for _, check := range c.finally {
-		check()
+	for _, a := range c.applications {
+		a.settle()
 	}
+	for _, check := range c.finally {
+		c.attempt(check)
+	}
+	c.stopIfFaulty()
 }
 
 func (c *checker) afterwards(check func()) { c.finally = append(c.finally, check) }
@@ -123,8 +159,7 @@ func (c *checker) warn(span ir.Span, help, format string, args ...any) {
 
 // item checks a top-level function.
 func (c *checker) item(fn *syntax.Func) {
-	c.function(fn, c.itemType(fn))
-	c.finish()
+	c.wholly(func() { c.function(fn, c.itemType(fn)) })
 	if fn.Imported != nil {
 		c.checkImported(fn, fn.Imported)
 	}
@@ -153,26 +188,46 @@ func (c *checker) param(p *syntax.Param, t *typ) param {
 
 func (c *checker) function(fn *syntax.Func, t *typ) {
 	f := &frame{name: fn.Name.Name, t: t, isItem: true, half: halfOf(fn)}
-	c.body(fn, f, fn.Params, fn.Result, fn.Body)
+	c.body(fn, f, fn.Params, fn.Result, fn.Body, nil)
 }
 
-func (c *checker) closure(x *syntax.Closure) *typ {
-	s := &signature{result: c.annotation(x.Result)}
-	for _, p := range x.Params {
-		s.params = append(s.params, c.param(p, c.annotation(p.Type)))
+// expecting checks an expression that, if it is a closure, stands at the given site.
+func (c *checker) expecting(x syntax.Expr, site closureSite) *typ {
+	if closure, ok := x.(*syntax.Closure); ok && c.types[x] == nil {
+		c.types[x] = c.closure(closure, site)
 	}
-	f := &frame{name: "closure", t: funcOf(s)}
-	c.body(x, f, x.Params, x.Result, x.Body)
+	return c.expr(x)
+}
+
+func (c *checker) closure(x *syntax.Closure, site closureSite) *typ {
+	s := &signature{result: c.annotation(x.Result)}
+	for i, p := range x.Params {
+		t := c.annotation(p.Type)
+		if len(site.params) == len(x.Params) && p.Type == nil {
+			c.unify(t, site.params[i])
+		}
+		s.params = append(s.params, c.param(p, t))
+	}
+	f := &frame{name: "closure", t: funcOf(s), mayChange: site.mayChange && !x.Move}
+	c.body(x, f, x.Params, x.Result, x.Body, site.reference)
+	if f.mayChange {
+		c.afterwards(func() {
+			if len(f.changes) > 0 && (f.returns.Source != nil || slices.ContainsFunc(s.params, func(p param) bool { return p.refMut })) {
+				fail(cmp.Or(f.returns, x.Span()), "write it with if and else, or as a fn with &mut parameters",
+					"a closure that assigns to %s can have no return and no &mut parameter", f.changes[0].name)
+			}
+		})
+	}
 	return f.t
 }
 
-func (c *checker) body(node syntax.Node, f *frame, params []*syntax.Param, result syntax.Type, body syntax.Expr) {
+func (c *checker) body(node syntax.Node, f *frame, params []*syntax.Param, result syntax.Type, body syntax.Expr, ref *reference) {
 	f.outer, f.captured = c.frame, set[*variable]{}
 	c.functions[node], c.frame = f, f
 	diverged, jumps, mark := c.diverged, c.jumps, len(c.variables)
 	c.diverged = false
 	for i, p := range params {
-		c.pattern(p.Pattern, f.t.sig.params[i].t, "parameter")
+		c.pattern(p.Pattern, f.t.sig.params[i].t, "parameter", ref)
 		if p.RefMut {
 			v := c.variables[len(c.variables)-1]
 			v.mutable, v.refMut = true, true
@@ -249,11 +304,19 @@ func (c *checker) resolve(x *syntax.Name, method bool) (*variable, *definition, 
 			return nil, def, nil
 		}
 	}
+	return nil, nil, c.builtinNamed(x)
+}
+
+// builtinNamed is the built-in that x would mean if the user had not defined its name.
+func (c *checker) builtinNamed(x *syntax.Name) *builtin {
 	b := builtins()[x.Name]
-	if b != nil && (b.private && !c.world.isPrelude() || b.qualified && x.Qualifier == "") {
-		b = nil
+	switch {
+	case b == nil, b.private && !c.world.isPrelude(), b.qualified && x.Qualifier == "":
+		return nil
+	case x.Qualifier != "" && x.Qualifier != "std" && !syntax.IsScalarType(x.Qualifier):
+		return nil
 	}
-	return nil, nil, b
+	return b
 }
 
 func (def *definition) isCallable() bool {
@@ -264,6 +327,15 @@ func (def *definition) isCallable() bool {
 func (c *checker) name(x *syntax.Name, method bool) *typ {
 	v, def, b := c.resolve(x, method)
 	switch {
+	case x.Qualifier != "" && b == nil:
+		return c.associated(x)
+	case def != nil && def.kind == StructKind, v == nil && def == nil && b == nil && (c.typeScope.params[x.Name] != nil || c.bareVariant(x) != nil):
+		whole, made := c.constructed(x)
+		return c.constructor(x, whole, made)
+	case def != nil && (def.isGeneric() || def.kind == FunctionKind && len(x.TypeArgs) > 0):
+		return c.use(x, c.applyAnew(def))
+	case len(x.TypeArgs) > 0 && (v != nil || def != nil || b != nil):
+		refuseTypeArgs(x)
 	case v != nil:
 		c.useLocal(x, v)
 		return v.t
@@ -281,6 +353,26 @@ func (c *checker) name(x *syntax.Name, method bool) *typ {
 
 func (c *checker) useLocal(x *syntax.Name, v *variable) {
 	c.locals[x] = v
+	if v.faulty {
+		panic(failure{errFollowsOn})
+	}
+	if v.closure != nil {
+		c.afterwards(func() {
+			if c.isChanging(v.closure) {
+				fail(x.Span(), "call it here, or keep what it changes in a struct with a &mut self method",
+					"%s assigns to %s, which it captures, so it can only be called, and only where that is in sight", v.name, c.functions[v.closure].changes[0].name)
+			}
+		})
+	}
+	c.capture(x, v)
+}
+
+func refuseTypeArgs(x *syntax.Name) {
+	fail(x.TypeArgs[0].Span(), "remove it", "%s is not generic, so it takes no type", x.Name)
+}
+
+// capture notes that the closures between here and the owner of v use it.
+func (c *checker) capture(x *syntax.Name, v *variable) {
 	for f := c.frame; f != v.frame && v.item == nil; f = f.outer {
 		if f.isItem {
 			fail(x.Span(), fmt.Sprintf("pass it as a parameter, or make a closure: let %s = |…| …", f.name),
@@ -297,9 +389,9 @@ func (c *checker) useLocal(x *syntax.Name, v *variable) {
 func (c *checker) definedType(def *definition, at ir.Span) *typ {
 	switch def.kind {
 	case StructKind:
-		fail(at, "make one with "+structTemplate(def.record), "%s is a struct, not a value", def.name)
+		fail(at, "", "%s is a type, not a value", def.name)
 	case FunctionKind:
-		return c.itemType(def.fn).settle()
+		return c.appliedLike(def, nil, nil).t
 	}
 	return c.rebound(def.t, def.name, at, 0)
 }
@@ -310,7 +402,7 @@ func (c *checker) visibleNames() []string {
 	for _, v := range slices.Backward(c.variables) {
 		names = append(names, v.name)
 	}
-	return slices.Concat(names, slices.Sorted(maps.Keys(c.world.names)), Builtins())
+	return slices.Concat(names, slices.DeleteFunc(slices.Sorted(maps.Keys(c.world.names)), func(name string) bool { return c.world.names[name].impl != nil }), Builtins())
 }
 
 // expect checks an expression that must have a given type.

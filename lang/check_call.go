@@ -2,19 +2,23 @@ package lang
 
 import (
 	"fmt"
+	"slices"
 
 	"github.com/adrepl/adrepl/internal/syntax"
 	"github.com/adrepl/adrepl/ir"
 )
 
-func (c *checker) call(x *syntax.Call) *typ {
+// plainCall checks a call that is not of a method.
+func (c *checker) plainCall(x *syntax.Call) *typ {
 	callee := c.callee(x)
 	if callee == nil {
 		return c.builtinCall(x)
 	}
-	if x.TypeArg != nil {
-		fail(x.TypeArg.Span(), "remove it", "only pop takes a type")
-	}
+	return c.callValue(x, callee)
+}
+
+// callValue checks a call of a function of some type.
+func (c *checker) callValue(x *syntax.Call, callee *typ) *typ {
 	refuseNamed(x.Named)
 	c.types[x.Fun] = callee
 	args := make([]param, len(x.Args))
@@ -51,13 +55,8 @@ func (c *checker) callee(x *syntax.Call) *typ {
 	if !ok {
 		return c.expr(x.Fun)
 	}
-	if x.Method {
-		if module, ok := x.Args[0].(*syntax.Name); ok {
-			c.refuseModule(module, x.Span(), name.Name, argumentText(x.Args[1:]))
-		}
-	}
 	switch v, def, b := c.resolve(name, x.Method); {
-	case v == nil && def == nil && b == nil:
+	case v == nil && def == nil && b == nil && name.Qualifier == "" && c.typeScope.params[name.Name] == nil && c.bareVariant(name) == nil:
 		c.unknownFunction(x, name)
 	case b != nil && b.constant == nil:
 		c.builtins[name] = b
@@ -70,17 +69,39 @@ func (c *checker) callee(x *syntax.Call) *typ {
 
 // argument checks argument i, and says whether it is passed as &mut.
 func (c *checker) argument(x *syntax.Call, callee *typ, i int, arg syntax.Expr) param {
-	if ref, ok := arg.(*syntax.RefMut); ok {
-		c.types[arg] = c.place(ref.X, nil)
-		return param{t: c.types[arg], refMut: true}
+	var want param
+	if f := callee.find(); f.form == funcForm && i < len(f.sig.params) {
+		want = f.sig.params[i]
 	}
-	if f := callee.find(); f.form == funcForm && i < len(f.sig.params) && f.sig.params[i].refMut {
-		name, isName := arg.(*syntax.Name)
-		if x.Method && i == 0 || isName && c.local(name.Name) != nil && c.local(name.Name).refMut {
-			return param{t: c.place(arg, nil), refMut: true}
+	_, refMut := arg.(*syntax.RefMut)
+	if name, ok := arg.(*syntax.Name); ok && want.refMut {
+		c.expr(arg)
+		refMut = c.locals[name] != nil && (c.locals[name].refMut || c.locals[name].reference != nil && !c.locals[name].reference.onRequest)
+	}
+	switch {
+	case (refMut || want.refMut && x.Method && i == 0) && isTemporary(placeOf(arg)):
+		c.types[arg] = c.expr(placeOf(arg))
+	case refMut || want.refMut && x.Method && i == 0:
+		c.types[arg] = c.place(placeOf(arg), nil)
+	case want.t != nil && want.t.is(funcForm):
+		return param{t: c.expecting(arg, closureSite{params: want.t.find().sig.types()})}
+	default:
+		t := c.expr(arg)
+		if want.t != nil && !want.t.settled && slices.ContainsFunc(x.Args[i+1:], isClosure) {
+			c.unify(t, want.t) // so that the closure knows its types; a misfit is reported later
 		}
+		return param{t: t}
 	}
-	return param{t: c.expr(arg)}
+	return param{t: c.types[arg], refMut: true}
+}
+
+// isTemporary reports whether x is a new value, so that a change to it would be seen by nobody.
+func isTemporary(x syntax.Expr) bool {
+	switch x.(type) {
+	case *syntax.Call, *syntax.StructLit, *syntax.Closure:
+		return true
+	}
+	return false
 }
 
 func (c *checker) apply(x *syntax.Call, f *typ, args []param) *typ {
@@ -151,7 +172,7 @@ func (c *checker) refuseOverlap(x *syntax.Call, args []param) {
 	for i, arg := range args {
 		for j := 0; arg.refMut && j < len(args); j++ {
 			changed, other := placeOf(x.Args[i]), placeOf(x.Args[j])
-			if i != j && overlaps(changed, other, sameIndex) {
+			if i != j && (i > 0 || !x.Method || args[j].refMut) && overlaps(changed, other, sameIndex) {
 				fail(x.Args[max(i, j)].Span(), fmt.Sprintf("copy one first: let copy = %s;", brief(other)),
 					"&mut %s overlaps the argument %s", brief(changed), brief(x.Args[j]))
 			}
@@ -226,8 +247,8 @@ func (c *checker) builtinCall(x *syntax.Call) *typ {
 	name := x.Fun.(*syntax.Name)
 	b := c.builtins[name]
 	u := &use{name: name.Name, span: x.Span(), exprs: x.Args, call: x}
-	if x.TypeArg != nil && b.name != "pop" {
-		fail(x.TypeArg.Span(), "remove it", "only pop takes a type")
+	if len(name.TypeArgs) > 0 && b.name != "pop" && b.name != "sum" {
+		refuseTypeArgs(name)
 	}
 	if n := len(x.Args); n < b.least || n > b.most {
 		fail(x.Span(), arityMend(b, x), "%s takes %s, but is given %d", builtinTitle(u.name), b.arityText(), n)
@@ -238,7 +259,7 @@ func (c *checker) builtinCall(x *syntax.Call) *typ {
 		} else if b.name == "push" && i == 0 && len(x.Args) == 2 {
 			c.types[arg] = c.place(placeOf(arg), nil)
 		} else {
-			c.expr(arg)
+			c.expecting(arg, c.siteIn(b, u))
 		}
 		u.args = append(u.args, c.types[arg])
 	}
@@ -247,8 +268,19 @@ func (c *checker) builtinCall(x *syntax.Call) *typ {
 	if name.Qualifier == "f32" && b.elementwise {
 		c.unify(u.args[0].core(), scalar(ir.F32)) // only decides a literal
 	}
+	if len(name.TypeArgs) > 0 && b.name == "sum" {
+		c.fit(x, result, c.annotation(name.TypeArgs[0]))
+	}
 	c.types[name] = funcType(result, u.args...)
 	return result
+}
+
+// siteIn is what the arguments so far say of a closure that follows them.
+func (c *checker) siteIn(b *builtin, u *use) closureSite {
+	if b.name == "map" && len(u.args) == 1 && u.args[0].is(arrayForm) {
+		return closureSite{params: []*typ{u.args[0].elem()}}
+	}
+	return closureSite{}
 }
 
 // builtinValue is the type of a built-in that is not called on the spot.

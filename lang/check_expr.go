@@ -11,6 +11,9 @@ import (
 )
 
 func (c *checker) expr(x syntax.Expr) *typ {
+	if t := c.types[x]; t != nil {
+		return t // a receiver is checked before it is known what is called
+	}
 	c.job.step()
 	c.at = x.Span()
 	t := c.infer(x)
@@ -45,28 +48,27 @@ func (c *checker) infer(x syntax.Expr) *typ {
 	case *syntax.StructLit:
 		return c.structLiteral(x)
 	case *syntax.Unary:
-		return c.unary(x)
+		return c.unaryOperator(x)
 	case *syntax.Binary:
-		return c.binary(x)
+		return c.binaryOperator(x)
 	case *syntax.Cast:
 		return c.cast(x)
 	case *syntax.Call:
-		if t := c.adapted(x); t != nil {
-			return t
-		}
 		return c.call(x)
 	case *syntax.Index:
 		return c.indexed(x)
 	case *syntax.Field:
 		return c.field(x)
 	case *syntax.Closure:
-		return c.closure(x)
+		return c.closure(x, closureSite{})
+	case *syntax.Macro:
+		return c.macro(x)
 	case *syntax.String:
 		return stringType()
 	case *syntax.Range:
-		return c.adapted(x)
+		return c.rangeOf(x)
 	case *syntax.RefMut:
-		fail(x.Span(), "assign to the place itself; to change each element, write for i in 0..len(a) { a[i] = … }", "&mut can only be written on the argument of a &mut parameter")
+		fail(x.Span(), "assign to the place itself", "&mut can only be written on an argument, or on what a let, a for or a match is given")
 	}
 	return c.control(x)
 }
@@ -111,7 +113,7 @@ func (c *checker) arrayLiteral(x syntax.Expr, elem *typ) *typ {
 }
 
 func (c *checker) structLiteral(x *syntax.StructLit) *typ {
-	t := c.structType(x.Name.Name, x.Name.Span())
+	whole, t := c.constructed(x.Name)
 	given := make([]bool, len(t.fields))
 	for _, field := range x.Fields {
 		i := fieldIndex(t, field.Name.Name, field.Name.Span())
@@ -121,15 +123,18 @@ func (c *checker) structLiteral(x *syntax.StructLit) *typ {
 		given[i] = true
 		c.expect(field.Value, t.parts[i])
 	}
-	record := c.lookup(t.name).record
-	if x.Base != nil {
+	record := c.recordOf(whole, x.Name.Name)
+	if x.Base != nil && whole.is(enumForm) {
+		fail(x.Base.Span(), "give every field", "a variant cannot take its other fields from a value")
+	} else if x.Base != nil {
 		c.expect(x.Base, t)
 	} else if i := slices.Index(given, false); i >= 0 {
-		fail(x.Span(), "write "+structTemplate(record), "this %s lacks its field %s", t, t.fields[i])
+		fail(x.Span(), "write "+template(t), "this %s lacks its field %s", t.name, t.fields[i])
 	}
 	c.records[x] = record
 	c.fieldLengths(record)
-	return t
+	c.refuseFunctionsIn(x.Span(), whole)
+	return whole
 }
 
 func (c *checker) cast(x *syntax.Cast) *typ {
@@ -148,7 +153,7 @@ func (c *checker) cast(x *syntax.Cast) *typ {
 
 func (c *checker) field(x *syntax.Field) *typ {
 	if module, ok := x.X.(*syntax.Name); ok {
-		c.refuseModule(module, x.Span(), x.Name, "")
+		c.refuseModule(module, x.Span(), x.Name, nil)
 	}
 	owner, result := c.expr(x.X), c.fresh(anything)
 	c.constrain(giveUp, func() []*typ {
@@ -156,6 +161,9 @@ func (c *checker) field(x *syntax.Field) *typ {
 			return []*typ{owner}
 		}
 		t := owner.find()
+		if !slices.Contains(t.fields, x.Name) && len(c.fitting(c.usersMethods(x.Name), t)) > 0 {
+			fail(x.NameSpan, fmt.Sprintf("call it: %s.%s()", operand(x.X), x.Name), "%s is a method of %s, not a field", x.Name, t)
+		}
 		c.fit(x, t.parts[partIndex(t, x)], result)
 		return nil
 	}, func() bool {
@@ -171,6 +179,8 @@ func partIndex(t *typ, x *syntax.Field) int {
 	switch {
 	case t.form == structForm:
 		return fieldIndex(t, x.Name, x.NameSpan)
+	case t.form == enumForm:
+		help = "take it apart with match or if let"
 	case t.form == tupleForm && 0 <= x.Position && x.Position < len(t.parts):
 		return x.Position
 	case t.form == tupleForm && len(t.parts) > 0:
@@ -185,7 +195,7 @@ func partIndex(t *typ, x *syntax.Field) int {
 		help = fmt.Sprintf("pick an element first, or write map(%s, |e| e.%s)", brief(x.X), x.Name)
 	case x.Name == "grad":
 		help = "a derivative is taken of a function: grad(f)(x)"
-	case slices.Contains(Builtins(), x.Name):
+	case slices.Contains(Builtins(), x.Name) || standard().methods[x.Name] != nil:
 		help = fmt.Sprintf("call it: %s.%s()", operand(x.X), x.Name)
 	}
 	fail(x.NameSpan, help, "%s is %s, which has no field %s", brief(x.X), describe(t), x.Name)
@@ -204,14 +214,25 @@ func brief(x syntax.Node) string {
 
 // operand is the text of an expression, in parentheses if an operator would split it.
 func operand(x syntax.Expr) string {
-	text := brief(x)
-	switch x := x.(type) {
-	case *syntax.Binary:
-		if x.Span().Start == x.X.Span().Start {
-			return "(" + text + ")"
-		}
-	case *syntax.Closure, *syntax.If:
-		return "(" + text + ")"
+	switch x.(type) {
+	case *syntax.Binary, *syntax.Range, *syntax.Closure, *syntax.If, *syntax.Match:
+		return parenthesised(x)
 	}
-	return text
+	return brief(x)
+}
+
+// receiverText is the text of an expression that a dot or a bracket is to follow.
+func receiverText(x syntax.Expr) string {
+	switch x.(type) {
+	case *syntax.Unary, *syntax.Cast:
+		return parenthesised(x)
+	}
+	return operand(x)
+}
+
+func parenthesised(x syntax.Expr) string {
+	if syntax.IsParenthesised(x) {
+		return brief(x)
+	}
+	return "(" + brief(x) + ")"
 }

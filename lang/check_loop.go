@@ -5,15 +5,15 @@ import (
 	"slices"
 
 	"github.com/adrepl/adrepl/internal/syntax"
-	"github.com/adrepl/adrepl/ir"
 )
 
 type loopInfo struct {
-	label   string
-	serial  int  // of the last variable declared before it
-	value   *typ // what break gives; nil for while and for
-	carried []*variable
-	assigns set[*variable]
+	label    string
+	serial   int  // of the last variable declared before it
+	value    *typ // what break gives; nil for while and for
+	carried  []*variable
+	assigns  set[*variable]
+	counters []*variable // what a failed assertion shows of it
 
 	stops      bool // something leaves it early
 	broken     bool // by a break of its own
@@ -46,13 +46,28 @@ func (c *checker) while(x *syntax.While) *typ {
 	info := c.loop(x, x.LoopHead, func(info *loopInfo) {
 		jumps, loops := c.jumps, len(c.loops)
 		c.condition(x.Cond)
-		info.testInBody = c.jumps > jumps || len(c.loops) > loops
+		info.testInBody = c.jumps > jumps || len(c.loops) > loops || !isSimple(x.Cond)
 		c.loopBody(x.Body)
+		syntax.Walk(x.Cond, func(n syntax.Node) bool {
+			if name, ok := n.(*syntax.Name); ok && slices.Contains(info.carried, c.locals[name]) {
+				info.counters = append(info.counters, c.locals[name])
+			}
+			return true
+		})
 	})
 	if isForever(x) && !info.broken {
 		return c.diverge()
 	}
 	return tupleOf()
+}
+
+// isSimple reports whether a condition declares no variable, so that it can be lowered twice.
+func isSimple(cond syntax.Expr) bool {
+	if and, ok := cond.(*syntax.Binary); ok {
+		return isSimple(and.X)
+	}
+	_, declares := cond.(*syntax.Is)
+	return !declares
 }
 
 // isForever reports whether x is `while true`.
@@ -74,90 +89,15 @@ func (c *checker) endless(x *syntax.Loop) *typ {
 
 func (c *checker) forLoop(x *syntax.For) *typ {
 	item := c.sequence(x.Iter)
-	c.loop(x, x.LoopHead, func(*loopInfo) {
+	ref := c.itemReference(x.Iter)
+	c.loop(x, x.LoopHead, func(info *loopInfo) {
 		mark := len(c.variables)
-		c.pattern(x.Pattern, item, "loop variable")
+		c.pattern(x.Pattern, item, "loop variable", ref)
+		info.counters = slices.Clone(c.variables[mark:])
 		c.refuseDuplicates(mark)
 		c.loopBody(x.Body)
 	})
 	return tupleOf()
-}
-
-// adapterArity is how many arguments each of the calls takes that make a sequence.
-func adapterArity(name string) int {
-	switch name {
-	case "rev", "enumerate":
-		return 1
-	case "range", "step_by", "zip":
-		return 2
-	}
-	return 0
-}
-
-// adapted is the type of a range or an adapter, or nil for another call. A for
-// runs over its items one by one; anything else gets them as an array.
-func (c *checker) adapted(x syntax.Expr) *typ {
-	var item *typ
-	switch x := x.(type) {
-	case *syntax.Range:
-		item = c.bounds(x.Low, x.High)
-	case *syntax.Call:
-		name, ok := x.Fun.(*syntax.Name)
-		if !ok || adapterArity(name.Name) == 0 {
-			return nil
-		}
-		if v, def, _ := c.resolve(name, true); v != nil || def != nil {
-			return nil
-		}
-		item = c.adapter(name.Name, x)
-	}
-	c.sequences[x] = struct{}{}
-	return arrayOf(item)
-}
-
-// sequence checks what a for runs over, and gives the type of its items.
-func (c *checker) sequence(x syntax.Expr) *typ {
-	t, item := c.expr(x), c.fresh(anything)
-	if !c.unify(t, arrayOf(item)) {
-		help := ""
-		if t.isNumber() {
-			help = fmt.Sprintf("count with a range: for i in 0..%s { … }", brief(x))
-		}
-		fail(x.Span(), help, "expected a range or an array to run over, but this is %s", describe(t))
-	}
-	return item
-}
-
-func (c *checker) bounds(low, high syntax.Expr) *typ {
-	t := c.integer(low, "the bound of a range")
-	c.fit(high, c.integer(high, "the bound of a range"), t)
-	return t
-}
-
-func (c *checker) adapter(name string, x *syntax.Call) *typ {
-	args := x.Args
-	switch {
-	case name == "range" && len(args) == 1:
-		fail(x.Span(), fmt.Sprintf("write for i in 0..%s { … }", brief(args[0])), "range takes a start and an end, like 0..%s", brief(args[0]))
-	case name == "range" && len(args) == 3:
-		fail(x.Span(), fmt.Sprintf("write (%s..%s).step_by(k), with .rev() to count down", brief(args[0]), brief(args[1])), "range takes no step")
-	case name == "zip" && len(args) > 2:
-	case len(args) != adapterArity(name):
-		fail(x.Span(), "", "%s takes %s, but is given %d", name, count(adapterArity(name), "argument"), len(args))
-	}
-	switch name {
-	case "range":
-		return c.bounds(args[0], args[1])
-	case "enumerate":
-		return tupleOf(scalar(ir.I64), c.sequence(args[0]))
-	case "zip":
-		return tupleOf(mapped(args, c.sequence)...)
-	}
-	item := c.sequence(args[0])
-	if name == "step_by" {
-		c.integer(args[1], "a step")
-	}
-	return item
 }
 
 // target finds the loop that a break or continue is for.

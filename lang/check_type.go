@@ -11,9 +11,7 @@ import (
 )
 
 func scalarKind(name string) (ir.Kind, bool) {
-	if name == "usize" {
-		return ir.I64, true
-	}
+	name = syntax.CanonicalType(name)
 	for k := ir.F64; k <= ir.Bool; k++ {
 		if k.String() == name {
 			return k, true
@@ -52,19 +50,7 @@ func (c *checker) resolveType(t syntax.Type, infer bool) *typ {
 		}
 		return funcOf(s)
 	}
-	name := t.(*syntax.NamedType).Name
-	if k, ok := scalarKind(name); ok {
-		return scalar(k)
-	}
-	switch {
-	case c.generic != nil && (name == "Float" || name == "Number"):
-		return c.generic
-	case name != "_":
-		return c.structType(name, t.Span())
-	case !infer:
-		fail(t.Span(), "write the type, such as f64", "the types of an item must be written in full")
-	}
-	return c.fresh(anything)
+	return c.namedType(t.(*syntax.NamedType), infer)
 }
 
 func bounded(span ir.Span, t *typ) *typ {
@@ -85,40 +71,13 @@ func refuseFunctionElements(span ir.Span, elem *typ) {
 	}
 }
 
-func (c *checker) structType(name string, at ir.Span) *typ {
-	if t, seen := c.structs[name]; seen {
-		if t == nil {
-			fail(at, "keep the items in an array, and refer to them by index", "struct %s is recursive: it contains itself", name)
-		}
-		return t
-	}
-	def := c.lookup(name)
-	if def == nil {
-		c.unknownType(name, at)
-	} else if def.kind != StructKind {
-		fail(at, "a type is f64, f32, i64, i32, bool, an array, a tuple or a struct", "%s is not a type", name)
-	}
-	c.structs[name] = nil
-	var fields []string
-	var parts []*typ
-	seen := set[string]{}
-	for _, field := range def.record.Fields {
-		if _, twice := seen[field.Name.Name]; twice {
-			fail(field.Name.Span(), "rename one of them", "%s has two fields named %s", name, field.Name.Name)
-		}
-		seen[field.Name.Name] = struct{}{}
-		fields, parts = append(fields, field.Name.Name), append(parts, c.writtenType(field.Type))
-	}
-	t := bounded(at, compound(structForm, parts...))
-	t.name, t.fields = name, fields
-	c.structs[name] = t.settle()
-	return t
-}
-
 func (c *checker) unknownType(name string, at ir.Span) {
+	if c.lookup(name) != nil {
+		fail(at, "a type is f64, f32, i64, i32, bool, String, an array, a tuple, a struct or an enum", "%s is not a type", name)
+	}
 	help := foreignType(name)
 	if help == "" {
-		candidates := []string{"f64", "f32", "i64", "i32", "bool", "usize"}
+		candidates := []string{"f64", "f32", "i64", "i32", "bool", "usize", "String", "Option"}
 		for _, other := range slices.Sorted(maps.Keys(c.world.names)) {
 			if c.world.names[other].kind == StructKind {
 				candidates = append(candidates, other)
@@ -154,68 +113,10 @@ func (c *checker) fieldLengths(record *syntax.Struct) {
 	c.scope = scope
 }
 
-func structTemplate(record *syntax.Struct) string {
-	fields := mapped(record.Fields, func(f *syntax.FieldDecl) string { return f.Name.Name + ": …" })
-	return record.Name.Name + " { " + strings.Join(fields, ", ") + " }"
-}
-
-// pattern declares the variables of a pattern that matches values of type t.
-func (c *checker) pattern(p syntax.Pattern, t *typ, role string) {
-	switch p := p.(type) {
-	case *syntax.NamePattern:
-		v := &variable{name: p.Name, t: t, mutable: p.Mut, span: p.Span(), role: role}
-		c.declared[p] = v
-		c.declare(v)
-	case *syntax.TuplePattern:
-		for i, part := range c.tupleParts(p.Span(), t, len(p.Elems)) {
-			c.pattern(p.Elems[i], part, role)
-		}
-	case *syntax.ArrayPattern:
-		elem := c.arrayPart(p.Span(), t)
-		for _, inner := range p.Elems {
-			c.pattern(inner, elem, role)
-		}
-	case *syntax.StructPattern:
-		want := c.structType(p.Name.Name, p.Name.Span())
-		if !c.unify(t, want) {
-			fail(p.Span(), "", "this pattern takes apart a %s, but the value is %s", want, describe(t))
-		}
-		for _, field := range p.Fields {
-			c.pattern(field.Pattern, want.parts[fieldIndex(want, field.Name.Name, field.Name.Span())], role)
-		}
-		if !p.Rest && len(p.Fields) < len(want.fields) {
-			fail(p.Span(), "name every field, or end the pattern with ..", "this pattern leaves out fields of %s", want)
-		}
-	}
-}
-
-func (c *checker) tupleParts(at ir.Span, t *typ, n int) []*typ {
-	parts := make([]*typ, n)
-	for i := range parts {
-		parts[i] = c.fresh(anything)
-	}
-	if !c.unify(t, tupleOf(slices.Clone(parts)...)) {
-		help := "give one name to each part of the value"
-		if t.is(arrayForm) {
-			help = "take an array apart with brackets: let [x, y] = …"
-		}
-		fail(at, help, "this pattern has %s, but the value is %s", count(n, "part"), describe(t))
-	}
-	return parts
-}
-
-func (c *checker) arrayPart(at ir.Span, t *typ) *typ {
-	elem := c.fresh(anything)
-	if !c.unify(t, arrayOf(elem)) {
-		fail(at, "take a tuple apart with parentheses: let (x, y) = …", "this pattern takes apart an array, but the value is %s", describe(t))
-	}
-	return elem
-}
-
 func fieldIndex(t *typ, name string, at ir.Span) int {
 	i := slices.Index(t.fields, name)
 	if i < 0 {
-		fail(at, didYouMean(name, t.fields, "its fields are "+strings.Join(t.fields, ", ")), "%s has no field %s", t, name)
+		fail(at, didYouMean(name, t.fields, "its fields are "+strings.Join(t.fields, ", ")), "%s has no field %s", t.name, name)
 	}
 	return i
 }

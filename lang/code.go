@@ -11,11 +11,12 @@ import (
 type codeKind uint8
 
 const (
-	namedCode      codeKind = iota // whatever a name means when it is called
-	builtinCode                    // at the types of its signature
-	closureCode                    // also a fn within a block; it captures variables
-	derivativeCode                 // captures the function that it differentiates
-	backCode                       // captures that function, its arguments and the globals it reads
+	namedCode       codeKind = iota // whatever a name means when it is called
+	builtinCode                     // at the types of its signature
+	closureCode                     // also a fn within a block; it captures variables
+	derivativeCode                  // captures the function that it differentiates
+	constructorCode                 // makes a variant or a tuple struct of its arguments
+	backCode                        // captures that function, its arguments and the globals it reads
 )
 
 // A code is the static half of a function value.
@@ -26,9 +27,10 @@ type code struct {
 	// owner is the definition whose compiled code this is part of; nil for an entry.
 	owner *definition
 
-	pinned *definition // named: the function to keep, since the name now means this very value
-	unit   *unit       // closure
-	node   syntax.Node // closure
+	pinned   *definition // named: the function to keep, since the name now means this very value
+	typeArgs []*typ      // named: of a generic function
+	unit     *unit       // closure
+	node     syntax.Node // closure
 
 	target *signature   // back: that of the function, with the marks it had
 	reads  []*ir.Global // back: the globals whose values it has captured
@@ -38,10 +40,14 @@ type code struct {
 func (t *typ) codeKey() string {
 	c := t.code
 	switch {
+	case c == nil && t.sig != nil:
+		return t.String()
 	case c == nil:
 		return ""
 	case c.kind == namedCode:
-		return fmt.Sprintf("named %s %p", c.name, c.pinned)
+		return fmt.Sprintf("named %s %p %s", c.name, c.pinned, keys(c.typeArgs))
+	case c.kind == constructorCode:
+		return fmt.Sprintf("constructor %s %s", c.name, t.sig.result.key())
 	case c.kind == builtinCode:
 		return fmt.Sprintf("built-in %s %s", c.name, t)
 	}
@@ -157,7 +163,7 @@ func (c *checker) rebound(t *typ, holder string, at ir.Span, depth int) *typ {
 			}
 			var now *typ
 			if def.kind == FunctionKind {
-				now = c.definedType(def, at)
+				now = c.appliedLike(def, old, code.typeArgs).t
 			} else {
 				now = c.rebound(def.t, holder, at, depth+1)
 			}
@@ -181,57 +187,3 @@ func (c *checker) rebound(t *typ, holder string, at ir.Span, depth int) *typ {
 		}
 	})
 }
-
-// namesIn lists the names that the functions within t mention, with repeats.
-func namesIn(t *typ) []string {
-	var names []string
-	t.eachCode(func(t *typ) {
-		switch c := t.code; {
-		case c.kind == closureCode:
-			names = append(names, c.unit.freeNames(c.node, set[syntax.Node]{})...)
-			names = append(names, typeNames(c.node)...)
-		case c.pinned != nil:
-			names = append(names, mentioned(c.pinned.fn)...)
-		case c.kind == namedCode || c.kind == builtinCode:
-			names = append(names, c.name)
-		}
-	})
-	return names
-}
-
-// freeNames lists the names in a closure, and in the local fns that it calls, that are not variables.
-func (u *unit) freeNames(node syntax.Node, seen set[syntax.Node]) []string {
-	var names []string
-	seen[node] = struct{}{}
-	syntax.Walk(node, func(n syntax.Node) bool {
-		x, ok := n.(*syntax.Name)
-		if !ok {
-			return true
-		}
-		if v := u.locals[x]; v == nil {
-			names = append(names, x.Name)
-		} else if _, again := seen[v.item]; v.item != nil && !again {
-			names = append(names, u.freeNames(v.item, seen)...)
-		}
-		return true
-	})
-	return names
-}
-
-// typeNames lists the types that are written in a closure.
-func typeNames(node syntax.Node) []string {
-	var names []string
-	syntax.Walk(node, func(n syntax.Node) bool {
-		switch n := n.(type) {
-		case *syntax.NamedType:
-			names = append(names, n.Name)
-		case *syntax.StructLit:
-			names = append(names, n.Name.Name)
-		}
-		return true
-	})
-	return names
-}
-
-// mentioned lists every name in an item, those of variables too.
-func mentioned(item syntax.Node) []string { return new(unit).freeNames(item, set[syntax.Node]{}) }

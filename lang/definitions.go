@@ -18,7 +18,7 @@ type Kind uint8
 // The kinds of definition.
 const (
 	FunctionKind Kind = iota
-	StructKind
+	StructKind        // any type: a struct, an enum or an alias
 	GlobalKind
 )
 
@@ -30,6 +30,8 @@ type Definition struct {
 	Span      ir.Span   // the whole item with its attributes, or the let
 	Signature string    // "fn f(x: f64) -> f64", "struct P { x: f64 }", "let mut a: [f64]"
 	Fields    []string  // of a struct, or of a global that holds one
+	Method    string    // what a method is called, without its type
+	Source    string    // of a method: an impl that holds only it
 	RuleFor   string    // the function that this one is a rule in force for
 	Shadowed  bool      // a rule in force whose name has since been given to something else
 	Broken    *ir.Error // why a function no longer fits what it uses
@@ -67,24 +69,62 @@ func (w *Workspace) describe(def *definition) Definition {
 		Name: def.name, Kind: def.kind, Doc: def.doc, Span: def.span, RuleFor: w.ruleTarget(def),
 		Shadowed: def.serial > 0 && w.standing(def.name) != def, Broken: w.misfit(context.Background(), def),
 	}
-	oneLine := func(x syntax.Node) string { return strings.Join(strings.Fields(x.Span().Text()), " ") }
 	switch def.kind {
 	case FunctionKind:
 		params := mapped(def.fn.Params, func(p *syntax.Param) string { return oneLine(p) })
-		d.Signature = fmt.Sprintf("fn %s(%s)", def.name, strings.Join(params, ", "))
+		d.Signature = fmt.Sprintf("fn %s%s(%s)", def.title(), typeParamText(def.fn), strings.Join(params, ", "))
+		if def.impl != nil {
+			d.Method, d.Source = def.fn.Name.Name, def.source()
+		}
 		if def.fn.Result != nil {
 			d.Signature += " -> " + oneLine(def.fn.Result)
 		}
 	case StructKind:
-		fields := mapped(def.record.Fields, func(f *syntax.FieldDecl) string { return oneLine(f) })
-		d.Signature = fmt.Sprintf("struct %s { %s }", def.name, strings.Join(fields, ", "))
-		d.Fields = mapped(def.record.Fields, func(f *syntax.FieldDecl) string { return f.Name.Name })
+		d.Signature, d.Fields = describeType(def)
 	default:
 		t := w.currentType(def)
 		d.Signature = fmt.Sprintf("%s: %s", letText(def), t)
 		d.Fields, d.Shape, d.Globals = t.fields, t.shape(), shown(t, def.globals)
 	}
 	return d
+}
+
+func oneLine(x syntax.Node) string { return strings.Join(strings.Fields(x.Span().Text()), " ") }
+
+func typeParamText(fn *syntax.Func) string {
+	return angled(slices.DeleteFunc(slices.Clone(fn.TypeParams), func(p *syntax.TypeParam) bool {
+		return len(fn.Params) > 0 && p.Span().Start > fn.Params[0].Span().Start
+	}))
+}
+
+func angled(params []*syntax.TypeParam) string {
+	if len(params) == 0 {
+		return ""
+	}
+	return "<" + strings.Join(mapped(params, func(p *syntax.TypeParam) string { return p.Name }), ", ") + ">"
+}
+
+// describeType writes a type on one line, and lists its fields or variants.
+func describeType(def *definition) (signature string, members []string) {
+	fields := func(s *syntax.Struct) string {
+		list := strings.Join(mapped(s.Fields, func(f *syntax.FieldDecl) string { return oneLine(f) }), ", ")
+		switch {
+		case !s.Positional:
+			return " { " + list + " }"
+		case list == "":
+			return ""
+		}
+		return "(" + list + ")"
+	}
+	name := def.name + angled(def.declaredParams())
+	switch item := def.record.(type) {
+	case *syntax.Struct:
+		return "struct " + name + fields(item), mapped(item.Fields, func(f *syntax.FieldDecl) string { return f.Name.Name })
+	case *syntax.Enum:
+		variants := mapped(item.Variants, func(v *syntax.Struct) string { return v.Name.Name + fields(v) })
+		return "enum " + name + " { " + strings.Join(variants, ", ") + " }", nil
+	}
+	return "type " + name + " = " + oneLine(def.record.(*syntax.Alias).Type), nil
 }
 
 // currentType is the type of a global under the present names or, if it no longer fits them, as it was stored.
@@ -95,7 +135,9 @@ func (w *Workspace) currentType(def *definition) *typ {
 }
 
 func letText(def *definition) string {
-	if def.mutable {
+	if def.constant {
+		return "const " + def.name
+	} else if def.mutable {
 		return "let mut " + def.name
 	}
 	return "let " + def.name
@@ -179,14 +221,21 @@ func annotationText(t *typ) string {
 		return t.String()
 	}
 	for t := t; t.code.kind == derivativeCode || t.code.kind == namedCode; t = t.parts[0] {
-		if t.code.kind == namedCode {
+		if t.code.kind == namedCode && len(t.code.typeArgs) > 0 {
+			break // the annotation says what its types are
+		} else if t.code.kind == namedCode {
 			return "_"
 		}
 	}
-	if strings.Contains(t.String(), "no_diff ") {
+	if t.hasNoDiff() {
 		return "_"
 	}
 	return t.String()
+}
+
+func (t *typ) hasNoDiff() bool {
+	marked := t.sig != nil && slices.ContainsFunc(t.sig.params, func(p param) bool { return p.noDiff })
+	return marked || !t.isNamed() && slices.ContainsFunc(t.children(), (*typ).hasNoDiff)
 }
 
 func (r *restorer) value(t *typ, globals []*ir.Global) string {
@@ -205,10 +254,13 @@ func (r *restorer) value(t *typ, globals []*ir.Global) string {
 		if t.form == tupleForm {
 			return tupleText(parts)
 		}
-		for i, field := range t.fields {
-			parts[i] = field + ": " + parts[i]
-		}
-		return t.name + " { " + strings.Join(parts, ", ") + " }"
+		return written(t, parts)
+	case c.kind == constructorCode && t.sig.result.is(enumForm):
+		return t.sig.result.name + "::" + c.name
+	case c.pinned != nil && c.pinned.isStandard():
+		r.giveUp("it keeps a method of the library: make it a closure")
+	case c.kind == namedCode && c.pinned == nil && r.workspace.world.names[c.name].impl != nil:
+		return r.workspace.world.names[c.name].title()
 	case c.kind == backCode:
 		r.giveUp("a pullback's back keeps code that has no source")
 	case c.pinned != nil && c.pinned.fn.Imported != nil:
@@ -236,14 +288,17 @@ func (r *restorer) value(t *typ, globals []*ir.Global) string {
 }
 
 func (r *restorer) requireCurrentStructs(t *typ) {
-	if t.form == structForm {
-		c := newChecker(&job{}, r.workspace.world)
+	if t.isNamed() {
+		c := newChecker(&job{ctx: context.Background()}, r.workspace.world)
 		if problem := fault(func() {
-			if !sameType(c.structType(t.name, ir.Span{}), t) {
-				r.giveUp("struct %s has been redefined since its value was made", t.name)
+			if def := c.typeDefinition(t.name); def == nil || len(def.declaredParams()) != len(t.args) || !sameType(c.declaredType(def, t.args, ir.Span{}), t) {
+				r.giveUp("%s has been redefined since its value was made", t.keyword()+" "+t.name)
 			}
 		}); problem != nil {
 			r.giveUp("%s", problem.Message)
+		}
+		for _, arg := range t.args {
+			r.requireCurrentStructs(arg)
 		}
 		return
 	}

@@ -14,6 +14,9 @@ const (
 	MaxSpecialisations = 100_000 // functions lowered for one entry
 )
 
+// maxTypeDepth bounds the types that a generic function is used with.
+const maxTypeDepth = 32
+
 // A failure carries an error from deep in the checker or the lowerer up to catch.
 type failure struct{ err error }
 

@@ -46,8 +46,7 @@ type Function struct {
 func (w *Workspace) Function(ctx context.Context, f syntax.Expr) (function *Function, err error) {
 	err = w.run(ctx, func(j *job) {
 		c := newChecker(j, w.world)
-		t := c.expr(f)
-		c.finish()
+		t := c.whole(f)
 		if !t.is(funcForm) {
 			help := "name a function, or write a closure: |x| x * x"
 			if call, ok := f.(*syntax.Call); ok {
@@ -67,8 +66,7 @@ func (w *Workspace) Function(ctx context.Context, f syntax.Expr) (function *Func
 func (w *Workspace) Call(ctx context.Context, call syntax.Expr) (function *Function, err error) {
 	err = w.run(ctx, func(j *job) {
 		c := newChecker(j, w.world)
-		t := c.expr(call)
-		c.finish()
+		t := c.whole(call)
 		x, ok := call.(*syntax.Call)
 		switch {
 		case t.is(funcForm):
@@ -122,7 +120,7 @@ func (l *lowerer) describe(f *typ, args []*typ) *Function {
 			Differentiable: p.differentiable(), Leaves: len(args[i].leaves()),
 		})
 	}
-	if def := l.namedFunction(f.code); def != nil {
+	if def := l.namedFunction(f.code); def != nil && !def.isStandard() {
 		function.Item = def.fn
 	}
 	if f.code.kind == derivativeCode && slices.Contains(plainOperators, f.code.name) {
@@ -148,8 +146,7 @@ func defaultName(i, n int) string {
 func (w *Workspace) TypeOf(ctx context.Context, x syntax.Expr) (text string, err error) {
 	err = w.run(ctx, func(j *job) {
 		c := newChecker(j, w.world)
-		t := c.expr(x)
-		c.finish()
+		t := c.whole(x)
 		text = t.String()
 	})
 	return text, err

@@ -136,7 +136,7 @@ func (s *solver) match(a, b *typ) bool {
 		same := func(p, q param) bool { return p.refMut == q.refMut && s.match(p.t, q.t) }
 		return slices.EqualFunc(a.sig.params, b.sig.params, same) && s.match(a.sig.result, b.sig.result)
 	}
-	return a.name == b.name && slices.Equal(a.fields, b.fields) && slices.EqualFunc(a.parts, b.parts, s.match)
+	return a.name == b.name && slices.Equal(a.fields, b.fields) && slices.EqualFunc(a.args, b.args, s.match) && slices.EqualFunc(a.parts, b.parts, s.match)
 }
 
 // sameType compares two types that have no unknown, whatever their code.
@@ -181,6 +181,9 @@ func (s *solver) contains(t, u *typ) bool {
 func (t *typ) children() []*typ {
 	if t.form == funcForm {
 		return append(t.sig.types(), t.sig.result)
+	}
+	if len(t.args) > 0 {
+		return slices.Concat(t.args, t.parts)
 	}
 	return t.parts
 }
@@ -262,6 +265,9 @@ func (t *typ) settle() *typ {
 	for i, part := range t.parts {
 		t.parts[i] = part.settle()
 		t.weight = min(t.weight+1+t.parts[i].weight, MaxTypeSize+1)
+	}
+	for i, arg := range t.args {
+		t.args[i] = arg.settle()
 	}
 	if t.sig != nil {
 		for i, p := range t.sig.params {

@@ -17,14 +17,16 @@ type lowerer struct {
 	owner       *definition // of the closures that it makes
 	tape        *ir.Value   // in a half of a rule
 	slots       int
-	defines     []*definition        // the globals that an entry makes
-	onlyAssigns bool                 // the entry is one plain assignment, so nothing runs after it
-	borrowed    map[string]*variable // the globals that it keeps as variables
+	defines     []*definition         // the globals that an entry makes
+	onlyAssigns bool                  // the entry is one plain assignment, so nothing runs after it
+	borrowed    map[string]*variable  // the globals that it keeps as variables
+	aliases     map[*variable]*place  // the variables that refer to places
+	evaluated   map[syntax.Expr]value // the operands that an assertion has already lowered
 }
 
 func newLowerer(j *job, w *world, u *unit, fn *ir.Func) *lowerer {
 	l := &lowerer{unit: u, job: j, world: w, fn: fn, b: &ir.Builder{Block: fn.Body, Span: fn.Span}}
-	l.bindings = map[*variable]binding{}
+	l.bindings, l.aliases, l.evaluated = map[*variable]binding{}, map[*variable]*place{}, map[syntax.Expr]value{}
 	l.skip, l.result = l.flag("left"), l.temporary("result")
 	return l
 }
@@ -84,6 +86,9 @@ func (l *lowerer) unreached(t *typ) value {
 }
 
 func (l *lowerer) expr(x syntax.Expr) value {
+	if v, ok := l.evaluated[x]; ok {
+		return v
+	}
 	l.job.step()
 	before := l.b.Span
 	l.b.Span = x.Span()
@@ -123,9 +128,11 @@ func (l *lowerer) evaluate(x syntax.Expr, t *typ) value {
 	case *syntax.StructLit:
 		return l.structLiteral(x, t)
 	case *syntax.Unary:
-		return l.unary(x.Op, l.expr(x.X))
+		return l.unaryOperator(x, t)
 	case *syntax.Binary:
-		return l.binary(x, t)
+		return l.binaryOperator(x, t)
+	case *syntax.Macro:
+		return l.macro(x, t)
 	case *syntax.Cast:
 		v := l.expr(x.X)
 		if t.core().form != scalarForm {
@@ -135,14 +142,14 @@ func (l *lowerer) evaluate(x syntax.Expr, t *typ) value {
 	case *syntax.Range:
 		return l.collect(x, t)
 	case *syntax.Call:
-		if _, adapted := l.sequences[x]; adapted {
+		if l.isSequence(x) {
 			return l.collect(x, t)
 		}
 		return l.call(x, t)
 	case *syntax.Index, *syntax.Field:
 		return l.load(l.place(x))
 	case *syntax.Closure:
-		return l.functionValue(&code{kind: closureCode, name: anonymous, unit: l.unit, node: x}, t.sig, mapped(l.functions[x].captures, l.get)...)
+		return l.functionValue(&code{kind: closureCode, name: anonymous, unit: l.unit, node: x}, t.sig, mapped(l.functions[x].captures, l.current)...)
 	}
 	return l.control(x)
 }
@@ -171,11 +178,21 @@ func (l *lowerer) convert(v *ir.Value, k ir.Kind) *ir.Value {
 
 func (l *lowerer) name(x *syntax.Name) value {
 	t := l.types[x]
+	if a := l.applications[x]; a != nil && a.def.fn.Const {
+		return l.apply(l.functionOf(a), nil)[0]
+	} else if a != nil {
+		return l.functionOf(a)
+	}
+	if _, ok := l.constructors[x]; ok && t.form == funcForm {
+		return l.functionValue(&code{kind: constructorCode, name: x.Name}, t.sig)
+	} else if ok {
+		return construct(t, x.Name, nil)
+	}
 	if v := l.variableOf(x); v != nil && v.item != nil {
 		defer l.at(v.item.Span())()
 		return l.functionValue(&code{kind: closureCode, name: v.name, unit: l.unit, node: v.item}, t.sig)
 	} else if v != nil {
-		return l.get(v)
+		return l.current(v)
 	}
 	switch b := l.builtinNamed(x); {
 	case b == nil:
@@ -198,7 +215,7 @@ func (l *lowerer) variableOf(x *syntax.Name) *variable {
 // again, so a name that it took for a built-in may have been defined since.
 func (l *lowerer) builtinNamed(x *syntax.Name) *builtin {
 	b := l.builtins[x]
-	if b != nil && x.Qualifier == "" {
+	if _, fixed := l.fixed[x]; b != nil && x.Qualifier == "" && !fixed && x.Span().IsUsers() {
 		if def := l.lookup(x.Name); def != nil && (b.constant != nil || def.isCallable()) {
 			return nil
 		}
@@ -222,16 +239,27 @@ func (l *lowerer) defined(name string, want *typ) (*definition, *typ) {
 	}
 	t := def.t
 	if def.kind != GlobalKind || t.laidOut().nesting > 0 {
-		c := &checker{job: l.job, world: l.world, uses: set[string]{}, structs: map[string]*typ{}}
-		t = c.definedType(def, l.b.Span)
-		for used := range c.uses {
-			l.lookup(used)
-		}
+		l.withTypes(func(c *checker) {
+			if def.kind == FunctionKind {
+				t = c.appliedLike(def, want, nil).t
+			} else {
+				t = c.definedType(def, l.b.Span)
+			}
+		})
 	}
 	if !sameType(t, want) {
 		fail(l.b.Span, "define the closure again", "this closure no longer fits %s, which was %s and is now %s", name, want, t)
 	}
 	return def, t
+}
+
+// withTypes lets work resolve types, and depends on the names that it uses.
+func (l *lowerer) withTypes(work func(*checker)) {
+	c := &checker{job: l.job, world: l.world, uses: set[string]{}, namedTypes: map[*definition]*typ{}}
+	work(c)
+	for used := range c.uses {
+		l.lookup(used)
+	}
 }
 
 func (l *lowerer) readGlobal(g *ir.Global) *ir.Value {
@@ -244,7 +272,11 @@ func (l *lowerer) writeGlobal(g *ir.Global, v *ir.Value) {
 	l.b.Emit(ir.OpSetGlobal, []*ir.Value{v}).Global = g
 }
 
-func (l *lowerer) structLiteral(x *syntax.StructLit, t *typ) value {
+func (l *lowerer) structLiteral(x *syntax.StructLit, whole *typ) value {
+	t := whole
+	if k := variantIndex(whole, x.Name.Name); k >= 0 {
+		t = whole.parts[k]
+	}
 	parts := make([]value, len(t.parts))
 	for _, field := range x.Fields {
 		parts[fieldIndex(t, field.Name.Name, field.Span())] = l.expr(field.Value)
@@ -259,5 +291,5 @@ func (l *lowerer) structLiteral(x *syntax.StructLit, t *typ) value {
 	for i, field := range l.records[x].Fields {
 		l.checkLengths(field.Type, parts[i], x.Span())
 	}
-	return assemble(t, parts)
+	return construct(whole, x.Name.Name, parts)
 }

@@ -10,8 +10,7 @@ import (
 // statement compiles an entry that runs. If keep is set, what it prints becomes _.
 func (e *Entry) statement(j *job, s syntax.Stmt, keep bool) {
 	c := newChecker(j, e.workspace.world)
-	c.stmt(s)
-	c.finish()
+	c.wholly(func() { c.stmt(s) })
 	e.Func, e.Warnings = ir.NewFunc("entry", s.Span()), c.warnings
 	l := newLowerer(j, e.workspace.world, c.unit, e.Func)
 	if assign, ok := s.(*syntax.Assign); ok {
@@ -37,7 +36,7 @@ func (e *Entry) statement(j *job, s syntax.Stmt, keep bool) {
 		}
 		if let, ok := s.(*syntax.Let); ok {
 			for _, v := range c.variables {
-				l.defineGlobal(&definition{name: v.name, doc: let.Doc, span: s.Span(), mutable: v.mutable}, l.get(v), v.t)
+				l.defineGlobal(&definition{name: v.name, doc: let.Doc, span: s.Span(), mutable: v.mutable, constant: let.Const}, l.get(v), v.t)
 			}
 		}
 	})

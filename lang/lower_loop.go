@@ -1,7 +1,6 @@
 package lang
 
 import (
-	"math"
 	"slices"
 	"strings"
 
@@ -23,20 +22,25 @@ type loopPlan struct {
 	op            ir.Op
 	first, second *ir.Value // lo and hi, or the bound and whether to start
 	limit         *ir.Value // max_iters, if each trip must check it
+	reverse       bool
+	state         []*variable // what it carries, beside the variables that its body assigns to
 	body          func(counter *ir.Value)
 	again         func(counter *ir.Value) *ir.Value // whether to go on, unless stopped; nil for always
 }
 
-func (l *lowerer) loop(x syntax.Expr, head syntax.LoopHead, plan loopPlan) (*ir.Instr, *openLoop) {
-	loop := &openLoop{info: l.unit.loops[x], stop: l.flag("stop"), escape: l.flag("left"), value: l.temporary("")}
+func (l *lowerer) loop(info *loopInfo, head syntax.LoopHead, plan loopPlan) (*ir.Instr, *openLoop) {
+	loop := &openLoop{info: info, stop: l.flag("stop"), escape: l.flag("left"), value: l.temporary("")}
 	snapshots := l.snapshots(head)
 	in := l.b.Emit(plan.op, []*ir.Value{plan.first, plan.second})
-	in.Snapshots, in.Bounded = snapshots, l.world.isPrelude() || attrOf(head.Attrs, "max_iters") != nil
+	in.Snapshots, in.Reverse = snapshots, plan.reverse
+	in.Bounded = l.world.isPrelude() || l.owner != nil && l.owner.isStandard() || attrOf(head.Attrs, "max_iters") != nil
 	block := in.AddBlock()
 	counter, again := block.AddParam(ir.I64.Type(), ""), l.temporary("")
 	var carried []change
-	for _, v := range loop.info.carried {
-		if t := l.get(v).t; t != nil { // else it is a global that stays in memory
+	carries := map[*variable]bool{}
+	for _, v := range slices.Concat(info.carried, plan.state) {
+		if t := l.get(v).t; t != nil && !carries[v] { // else it is a global that stays in memory
+			carries[v] = true
 			carried = append(carried, change{v, parameter(block, t, v.name)})
 		}
 	}
@@ -59,13 +63,13 @@ func (l *lowerer) loop(x syntax.Expr, head syntax.LoopHead, plan loopPlan) (*ir.
 	flags := map[*ir.Value]*ir.Value{} // from what is yielded to the result
 	for _, c := range trip.changes {
 		before := l.get(c.v)
-		switch _, isCarried := loop.info.assigns[c.v]; {
+		switch {
 		case c.v == again:
 			goOn = c.value.leaves
 			continue
 		case c.v == l.skip || c.v == loop.stop || c.value.t == nil:
 			continue
-		case isCarried:
+		case carries[c.v]:
 			l.requireSameCode(before.t, c.value.t, "a loop")
 		case c.v.isFlag && flags[c.value.only()] != nil:
 			l.set(c.v, leaf(flags[c.value.only()]))
@@ -173,8 +177,7 @@ func (l *lowerer) while(x *syntax.While) {
 			plan.first = l.plus(limit, ir.Index(1)) // the last trip only tests
 		}
 		plan.body = func(trip *ir.Value) {
-			in, stop := l.openIf(test(nil)), l.flow.loops[len(l.flow.loops)-1].stop
-			l.guardWith(in, l.region(in.Blocks[1], func() { l.raise(stop); l.jump() }), 0)
+			l.breakUnless(test(nil))
 			if limit != nil {
 				l.checkLimit(l.b.Binary(ir.OpLt, trip, limit), limit)
 			}
@@ -183,7 +186,7 @@ func (l *lowerer) while(x *syntax.While) {
 	} else if !isForever(x) {
 		plan.second, plan.again = test(nil), test
 	}
-	_, loop := l.loop(x, x.LoopHead, plan)
+	_, loop := l.loop(l.unit.loops[x], x.LoopHead, plan)
 	if isForever(x) && !loop.broken {
 		l.jump()
 	}
@@ -193,7 +196,7 @@ func (l *lowerer) while(x *syntax.While) {
 func (l *lowerer) endless(x *syntax.Loop) value {
 	plan := l.unbounded(x.LoopHead)
 	plan.body = func(*ir.Value) { l.expr(x.Body) }
-	_, loop := l.loop(x, x.LoopHead, plan)
+	_, loop := l.loop(l.unit.loops[x], x.LoopHead, plan)
 	if !loop.broken {
 		l.jump()
 	}
@@ -201,131 +204,49 @@ func (l *lowerer) endless(x *syntax.Loop) value {
 	return l.get(loop.value)
 }
 
-// A sequence is what a for runs over: item(i) for lo ≤ i < hi.
-type sequence struct {
-	lo, hi  *ir.Value
-	reverse bool
-	item    func(i *ir.Value) value
+func (l *lowerer) forLoop(x *syntax.For) {
+	s, info := l.sequence(x.Iter), l.unit.loops[x]
+	item := s.item
+	s.item = func(i *ir.Value) value {
+		defer l.at(x.Pattern.Span().To(x.Iter.Span()))()
+		l.bind(x.Pattern, item(i))
+		return unitValue()
+	}
+	_, loop := l.loop(info, x.LoopHead, l.over(s, info.stops || s.stops, l.limit(x.LoopHead), func(value) { l.expr(x.Body) }))
+	l.afterLoop(loop)
 }
 
-func (l *lowerer) forLoop(x *syntax.For) {
-	s, limit := l.sequence(x.Iter), l.limit(x.LoopHead)
-	plan := loopPlan{op: ir.OpFor, first: s.lo, second: s.hi}
-	if l.unit.loops[x].stops {
+// over plans a loop over a sequence. Only one that nothing stops is counted.
+func (l *lowerer) over(s sequence, stops bool, limit *ir.Value, body func(item value)) loopPlan {
+	plan := loopPlan{op: ir.OpFor, first: s.lo, second: s.hi, reverse: s.reverse}
+	if stops {
 		s = l.fromZero(s)
 		plan = loopPlan{op: ir.OpLoop, first: s.hi, second: l.b.Binary(ir.OpGt, s.hi, s.lo), limit: limit}
 		plan.again = func(trip *ir.Value) *ir.Value { return l.b.Binary(ir.OpLt, l.plus(trip, ir.Index(1)), s.hi) }
 		if limit != nil {
 			plan.first = limit
+		} else if s.endless {
+			plan.first = ir.Index(ir.NoBound)
 		}
 	} else if limit != nil {
-		l.checkLimit(l.b.Binary(ir.OpLe, l.minus(s.hi, s.lo), limit), limit)
+		l.checkLimit(l.b.Binary(ir.OpLe, l.trips(s.lo, s.hi), limit), limit)
 	}
-	plan.body = func(i *ir.Value) {
-		restore := l.at(x.Pattern.Span().To(x.Iter.Span()))
-		l.bind(x.Pattern, s.item(i))
-		restore()
-		l.expr(x.Body)
-	}
-	in, loop := l.loop(x, x.LoopHead, plan)
-	in.Reverse = s.reverse
-	l.afterLoop(loop)
+	plan.state, plan.body = s.state, func(i *ir.Value) { body(s.item(i)) }
+	return plan
 }
 
-func (l *lowerer) sequence(x syntax.Expr) sequence {
-	defer l.at(x.Span())()
-	if _, adapted := l.sequences[x]; !adapted {
-		array := l.expr(x)
-		return sequence{lo: ir.Index(0), hi: l.length(array), item: func(i *ir.Value) value { return l.element(array, i) }}
-	}
-	if r, ok := x.(*syntax.Range); ok {
-		return l.counting(r.Low, r.High, r.Inclusive)
-	}
-	call := x.(*syntax.Call)
-	args := call.Args
-	switch call.Fun.(*syntax.Name).Name {
-	case "range":
-		return l.counting(args[0], args[1], false)
-	case "rev":
-		s := l.sequence(args[0])
-		s.reverse = !s.reverse
-		return s
-	case "enumerate":
-		s := l.fromZero(l.sequence(args[0]))
-		return sequence{lo: s.lo, hi: s.hi, item: func(i *ir.Value) value { return tuple(leaf(i), s.item(i)) }}
-	case "step_by":
-		return l.stepping(l.fromZero(l.sequence(args[0])), l.integer(args[1]))
-	}
-	return l.zipped(mapped(args, func(arg syntax.Expr) sequence { return l.fromZero(l.sequence(arg)) }))
+// continueUnless, breakUnless and leaveLoop jump within the innermost loop.
+func (l *lowerer) continueUnless(cond *ir.Value) { l.unless(cond, l.jump) }
+func (l *lowerer) breakUnless(cond *ir.Value)    { l.unless(cond, l.leaveLoop) }
+
+func (l *lowerer) leaveLoop() {
+	l.raise(l.flow.loops[len(l.flow.loops)-1].stop)
+	l.jump()
 }
 
-// collect makes an array of a sequence.
-func (l *lowerer) collect(x syntax.Expr, t *typ) value {
-	s := l.fromZero(l.sequence(x))
-	return l.tabulate(l.libraryCall("max", ir.I64, leaf(s.hi), leaf(s.lo)).only(), t.elem(), s.item)
-}
-
-func (l *lowerer) counting(low, high syntax.Expr, inclusive bool) sequence {
-	kind := l.types[low].kind
-	s := sequence{lo: l.integer(low), hi: l.integer(high), item: func(i *ir.Value) value { return leaf(l.convert(i, kind)) }}
-	if inclusive && (!s.hi.IsConst() || s.hi.Int() < math.MaxInt64) { // no run gets as far as the largest
-		s.hi = l.plus(s.hi, ir.Index(1))
-	}
-	return s
-}
-
-// fromZero gives the same items in the same order, counted upwards from 0.
-func (l *lowerer) fromZero(s sequence) sequence {
-	n := l.trips(s.lo, s.hi)
-	item := func(k *ir.Value) value { return s.item(l.plus(s.lo, k)) }
-	if s.reverse {
-		last := l.minus(s.hi, ir.Index(1))
-		item = func(k *ir.Value) value { return s.item(l.minus(last, k)) }
-	}
-	return sequence{lo: ir.Index(0), hi: n, item: item}
-}
-
-// trips is hi - lo, or not above 0 for an empty range. A range up to i64::MAX is a
-// way to write "until I break", so there it must not wrap.
-func (l *lowerer) trips(lo, hi *ir.Value) *ir.Value {
-	n := l.minus(hi, lo)
-	switch {
-	case n.IsConst() && hi.Int() <= lo.Int():
-		return ir.Index(0)
-	case n.IsConst() && n.Int() < 0:
-		return ir.IntConst(ir.I64, math.MaxInt64)
-	case !n.IsConst() && hi.IsConst() && hi.Int() > math.MaxInt64/2:
-		lowest := ir.IntConst(ir.I64, hi.Int()-math.MaxInt64)
-		return l.minus(hi, l.libraryCall("max", ir.I64, leaf(lo), leaf(lowest)).only())
-	}
-	return n
-}
-
-func (l *lowerer) stepping(s sequence, step *ir.Value) sequence {
-	var n *ir.Value
-	if !step.IsConst() || step.Int() < 1 {
-		l.b.Assert(l.b.Binary(ir.OpGt, step, ir.Index(0)), "the step of step_by must be positive, but is {}", "to count down, write (a..b).rev().step_by(k)", step)
-	} else if s.hi.IsConst() {
-		n = ir.IntConst(ir.I64, s.hi.Int()/step.Int()+min(s.hi.Int()%step.Int(), 1))
-	}
-	if n == nil {
-		// Rounding up by adding step - 1 could wrap.
-		whole, rest := l.b.Binary(ir.OpDiv, s.hi, step), l.b.Binary(ir.OpRem, s.hi, step)
-		whole.Def.InRange, rest.Def.InRange = true, true
-		n = l.plus(whole, l.libraryCall("min", ir.I64, leaf(rest), leaf(ir.Index(1))).only())
-	}
-	return sequence{lo: s.lo, hi: n, item: func(k *ir.Value) value { return s.item(l.b.Binary(ir.OpMul, k, step)) }}
-}
-
-// zipped ends with the shortest sequence.
-func (l *lowerer) zipped(all []sequence) sequence {
-	n := all[0].hi
-	for _, s := range all[1:] {
-		n = l.libraryCall("min", ir.I64, leaf(n), leaf(s.hi)).only()
-	}
-	return sequence{lo: ir.Index(0), hi: n, item: func(i *ir.Value) value {
-		return tuple(mapped(all, func(s sequence) value { return s.item(i) })...)
-	}}
+func (l *lowerer) unless(cond *ir.Value, jump func()) {
+	in := l.openIf(cond)
+	l.guardWith(in, l.region(in.Blocks[1], jump), 0)
 }
 
 // plus and minus do the compiler's own index arithmetic, without the obvious waste.

@@ -18,6 +18,10 @@ func (l *lowerer) control(x syntax.Expr) value {
 		}
 	case *syntax.If:
 		return l.conditional(x)
+	case *syntax.Match:
+		return l.match(x)
+	case *syntax.Is:
+		return leaf(l.matches(x.Pattern, l.scrutinee(x.X, x.Pattern), false))
 	case *syntax.While:
 		l.while(x)
 	case *syntax.Loop:
@@ -62,16 +66,34 @@ func (l *lowerer) leaveUpTo(target *loopInfo) *openLoop {
 }
 
 func (l *lowerer) conditional(x *syntax.If) value {
-	cond := l.expr(x.Cond).only()
-	arms := [2]syntax.Expr{x.Then, x.Else}
-	for side, arm := range arms {
-		if _, diverges := l.diverging[arm]; diverges {
+	return l.choose(l.expr(x.Cond).only(), l.wayOf(x.Then), l.wayOf(x.Else))
+}
+
+// A way is one arm of a choice.
+type way struct {
+	lower    func() value
+	diverges bool
+}
+
+func (l *lowerer) wayOf(x syntax.Expr) way {
+	return way{func() value { return l.optional(x) }, l.diverges(x)}
+}
+
+func (u *unit) diverges(x syntax.Expr) bool {
+	_, ok := u.diverging[x]
+	return ok
+}
+
+func (l *lowerer) choose(cond *ir.Value, then, otherwise way) value {
+	ways := [2]way{then, otherwise}
+	for side, w := range ways {
+		if w.diverges {
 			in := l.openIf(cond)
-			l.guardWith(in, l.region(in.Blocks[side], func() { l.expr(arm) }), 1-side)
-			return l.optional(arms[1-side])
+			l.guardWith(in, l.region(in.Blocks[side], func() { w.lower() }), 1-side)
+			return ways[1-side].lower()
 		}
 	}
-	return l.branch(cond, func() value { return l.expr(x.Then) }, func() value { return l.optional(x.Else) })
+	return l.branch(cond, then.lower, otherwise.lower)
 }
 
 func (l *lowerer) stmt(s syntax.Stmt) {
@@ -81,12 +103,7 @@ func (l *lowerer) stmt(s syntax.Stmt) {
 	case *syntax.ExprStmt:
 		l.expr(s.X)
 	case *syntax.Let:
-		v := l.expr(s.Value)
-		l.checkLengths(s.Type, v, s.Value.Span())
-		if name, ok := s.Pattern.(*syntax.NamePattern); ok {
-			v = nameClosure(s.Value, v, name.Name)
-		}
-		l.bind(s.Pattern, v)
+		l.let(s)
 	case *syntax.Assign:
 		v := l.expr(s.Value)
 		if s.Op == syntax.NoOp {
@@ -94,9 +111,25 @@ func (l *lowerer) stmt(s syntax.Stmt) {
 			break
 		}
 		p := l.place(s.Target)
-		l.store(p, l.arithmetic(s.Op, l.load(p), v, p.t))
+		l.store(p, l.operated(s, s.Op, l.load(p), v, p.t))
 	}
 	l.b.Span = before
+}
+
+func (l *lowerer) let(s *syntax.Let) {
+	if l.isChanging(s.Value) {
+		return
+	}
+	v := l.scrutinee(s.Value, s.Pattern)
+	l.checkLengths(s.Type, v, s.Value.Span())
+	if name, ok := s.Pattern.(*syntax.NamePattern); ok {
+		v = nameClosure(s.Value, v, name.Name)
+	}
+	if s.Else != nil {
+		l.letElse(s, v)
+	} else {
+		l.bind(s.Pattern, v)
+	}
 }
 
 // nameClosure lets `let f = |x| …` be shown as f.
@@ -124,25 +157,6 @@ func (l *lowerer) assignTo(target syntax.Expr, v value) {
 	}
 }
 
-func (l *lowerer) bind(p syntax.Pattern, v value) {
-	switch p := p.(type) {
-	case *syntax.NamePattern:
-		l.declare(l.declared[p], v)
-	case *syntax.TuplePattern:
-		for i, inner := range p.Elems {
-			l.bind(inner, v.part(i))
-		}
-	case *syntax.ArrayPattern:
-		for i, elem := range l.unpack(p.Span(), v, len(p.Elems)) {
-			l.bind(p.Elems[i], elem)
-		}
-	case *syntax.StructPattern:
-		for _, field := range p.Fields {
-			l.bind(field.Pattern, v.part(fieldIndex(v.t, field.Name.Name, field.Span())))
-		}
-	}
-}
-
 // unpack gives the elements of an array that must have n.
 func (l *lowerer) unpack(at ir.Span, array value, n int) []value {
 	defer l.at(at)()
@@ -158,6 +172,11 @@ func (l *lowerer) unpack(at ir.Span, array value, n int) []value {
 
 func (l *lowerer) call(x *syntax.Call, t *typ) value {
 	name, isName := x.Fun.(*syntax.Name)
+	if _, consumes := l.consumers[x]; consumes && l.builtins[name] == nil {
+		return l.consume(x, t)
+	} else if v := l.locals[name]; v != nil && v.closure != nil && l.isChanging(v.closure) {
+		return l.inline(v.closure, mapped(x.Args, l.expr))
+	}
 	if isName && l.locals[name] == nil {
 		if b := l.builtinNamed(name); b != nil && b.name == "push" && len(x.Args) == 2 {
 			l.appendTo(placeOf(x.Args[0]), x.Args[1])
@@ -167,6 +186,11 @@ func (l *lowerer) call(x *syntax.Call, t *typ) value {
 			b.lower(l, mapped(x.Args, l.expr), t)
 			l.leaveUpTo(nil)
 			l.jump()
+		} else if b != nil && b.name == "assert" {
+			l.assert(x.Args[0], remarkFrom(x.Args[1:]))
+			return unitValue()
+		} else if b != nil && b.name == "assert_close" {
+			return l.assertClose(mapped(x.Args, l.expr))
 		} else if b != nil && len(x.Named) > 0 {
 			return l.callWithOptions(b, x, t)
 		} else if b != nil && b.namesArrays {
@@ -179,11 +203,11 @@ func (l *lowerer) call(x *syntax.Call, t *typ) value {
 	args, places := make([]value, len(x.Args)), make([]*place, len(x.Args))
 	types := make([]*typ, len(x.Args))
 	for i, arg := range x.Args {
-		if params[i].refMut {
+		if params[i].refMut && !isTemporary(placeOf(arg)) {
 			places[i] = l.place(placeOf(arg))
 			types[i] = places[i].t
 		} else {
-			args[i] = l.expr(arg)
+			args[i] = l.expr(placeOf(arg))
 			types[i] = args[i].t
 			l.checkLengths(params[i].written, args[i], arg.Span())
 		}
@@ -204,9 +228,11 @@ func (l *lowerer) call(x *syntax.Call, t *typ) value {
 		results = l.apply(f, args)
 	}
 	changed := results[1:]
-	for _, p := range places {
+	for i, p := range places {
 		if p != nil {
 			l.store(p, changed[0])
+		}
+		if params[i].refMut {
 			changed = changed[1:]
 		}
 	}

@@ -1,6 +1,7 @@
 package lang
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -145,22 +146,83 @@ func (c *checker) unknownName(x *syntax.Name, method bool) {
 }
 
 func (c *checker) unknownFunction(x *syntax.Call, name *syntax.Name) {
-	args := argumentText(x.Args)
-	switch name.Name {
-	case "iter", "into_iter", "iter_mut", "clone", "cloned", "copied", "copy", "to_vec", "to_owned", "collect", "unwrap", "item", "tolist":
-		if x.Method {
-			fail(name.Span(), fmt.Sprintf("remove .%s(): everything is a value, and for, map and sum take an array as it is", name.Name), "there is no .%s()", name.Name)
+	if len(x.Args) == 1 {
+		if to := map[string]string{"float": "f64", "double": "f64", "Float64": "f64", "f64": "f64", "int": "i64", "Int": "i64", "i64": "i64"}[name.Name]; to != "" {
+			fail(x.Span(), fmt.Sprintf("write %s as %s", operand(x.Args[0]), to), "there is no function %s", name.Name)
 		}
-	case "float", "double", "Float64", "f64":
-		fail(x.Span(), fmt.Sprintf("write %s as f64", args), "there is no function %s", name.Name)
-	case "int", "Int", "i64", "trunc":
-		fail(x.Span(), fmt.Sprintf("write %s as i64", args), "there is no function %s", name.Name)
+	}
+	if len(x.Args) > 0 && !x.Method && c.hasMethod(name.Name, x.Args[0]) {
+		fail(name.Span(), fmt.Sprintf("write %s.%s(%s)", receiverText(x.Args[0]), name.Name, argumentText(x.Args[1:])), "%s is not defined as a function: it is a method", name.Name)
 	}
 	c.unknownName(name, x.Method)
 }
 
+func (c *checker) hasMethod(name string, receiver syntax.Expr) bool {
+	if standard().methods[name] == nil && !isStage(name) {
+		return false
+	}
+	t := c.expr(placeOf(receiver))
+	return isStage(name) && t.is(arrayForm) || len(c.fitting(standard().methods[name], t)) > 0
+}
+
+func (c *checker) unknownMethod(x *syntax.Call, name *syntax.Name, receiver *typ) {
+	t, known := receiver.find(), slices.Concat(c.visibleNames(), mapped(c.methodsOf(receiver), func(def *definition) string { return def.fn.Name.Name }))
+	help := foreignName(name.Name)
+	switch {
+	case slices.Contains([]string{"copy", "item", "tolist", "unwrap", "into", "iter", "collect"}, name.Name):
+		help = fmt.Sprintf("remove .%s(): it is a value already", name.Name)
+	case strings.HasSuffix(name.Name, "_mut"):
+		help = "assign to the element by its index, or write let x = &mut a[i]"
+	case strings.HasPrefix(name.Name, "wrapping_"):
+		help = "write the operator: i64 wraps by itself, but it has a sign, so >> and % differ from those of u64"
+	case t.form == structForm && slices.Contains(t.fields, name.Name):
+		help = fmt.Sprintf("%s is a field: write %s.%[1]s, or (%[2]s.%[1]s)(…) to call it", name.Name, receiverText(x.Args[0]))
+	case len(c.fitting(c.usersMethods(name.Name), t)) > 0:
+		help = fmt.Sprintf("it has no self, so write %s::%s(…)", t.name, name.Name)
+	case t.form == enumForm && t.name == "Option" && len(c.fitting(standard().methods[name.Name], t.args[0])) > 0:
+		help = "take the value out first, with match, if let or .unwrap()"
+	case help != "":
+	case t.form == arrayForm:
+		help = didYouMean(name.Name, append(known, stageNames()...), "see :help Vec and :help iterators")
+	case t.isNamed():
+		help = didYouMean(name.Name, known, fmt.Sprintf("define it: impl %s { fn %s(&self, …) … }", t.name, name.Name))
+	default:
+		help = didYouMean(name.Name, known, fmt.Sprintf("x.%s(…) calls a function: fn %[1]s(x: …)", name.Name))
+	}
+	fail(name.Span(), help, "%s is not defined for %s", name.Name, describe(t))
+}
+
+// unknownMember reports Type::name.
+func (c *checker) unknownMember(x *syntax.Name, owner *typ) {
+	t, known := owner.find(), mapped(c.methodsOf(owner), func(def *definition) string { return def.fn.Name.Name })
+	switch {
+	case t.form == enumForm:
+		fail(x.Span(), didYouMean(x.Name, append(known, t.fields[1:]...), "its variants are "+variantNames(t)), "%s has no variant or function %s", t.name, x.Name)
+	case t.form == structForm:
+		fail(x.Span(), didYouMean(x.Name, known, fmt.Sprintf("define it in impl %s { … }, or write %s", t.name, template(t))), "%s has no function %s", t.name, x.Name)
+	}
+	fail(x.Span(), cmp.Or(foreignName(x.Name), didYouMean(x.Name, append(known, Builtins()...), "")), "%s is not defined for %s", x.Name, describe(t))
+}
+
+// refuseLooseRange knows that 1..n.rev() is not (1..n).rev().
+func (c *checker) refuseLooseRange(low syntax.Expr, high *syntax.Call) {
+	first := high
+	for {
+		inner, ok := first.Args[0].(*syntax.Call)
+		if !ok || !inner.Method || !isStage(stageName(inner)) {
+			break
+		}
+		first = inner
+	}
+	if _, def, _ := c.resolve(first.Fun.(*syntax.Name), true); def == nil && c.expr(first.Args[0]).isNumber() {
+		bound, whole := first.Args[0].Span(), low.Span().To(high.Span())
+		fail(high.Span(), fmt.Sprintf("write (%s)%s", low.Span().To(bound).Text(), whole.Source.Text[bound.End:whole.End]),
+			"this .%s applies to the end of the range, not to the range", stageName(first))
+	}
+}
+
 // refuseModule knows np.exp(x) and math.pi.
-func (c *checker) refuseModule(module *syntax.Name, at ir.Span, member, args string) {
+func (c *checker) refuseModule(module *syntax.Name, at ir.Span, member string, args []syntax.Expr) {
 	modules := []string{"np", "numpy", "jnp", "jax", "math", "Math", "torch", "scipy", "plt", "tf", "F"}
 	if !slices.Contains(modules, module.Name) || c.local(module.Name) != nil || c.lookup(module.Name) != nil {
 		return
@@ -170,7 +232,7 @@ func (c *checker) refuseModule(module *syntax.Name, at ir.Span, member, args str
 	case member == "array" || member == "tensor" || member == "asarray":
 		help = "an array is written [1.0, 2.0]"
 	case slices.Contains(Builtins(), member):
-		help = fmt.Sprintf("write %s(%s)", member, args)
+		help = fmt.Sprintf("write %s(%s)", member, argumentText(args))
 	case help == "":
 		help = didYouMean(member, Builtins(), "write the function alone, as in solve(a, b) or randn(seed, n)")
 	}

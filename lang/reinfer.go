@@ -49,7 +49,9 @@ func (c *checker) checkAgain(t *typ, holder string) {
 		for i, v := range captures {
 			inner.declare(&variable{name: v.name, span: v.span, t: c.rebound(t.parts[i], holder, old.span, 0)})
 		}
-		now := inner.expr(old.node.(*syntax.Closure))
+		var now *typ
+		inner.attempt(func() { now = inner.expr(old.node.(*syntax.Closure)) })
+		inner.stopIfFaulty()
 		fits := !t.sig.written || inner.unify(now, funcOf(t.sig))
 		for i, p := range t.sig.params {
 			fits = fits && (!keepParams || !now.sig.params[i].inferred || inner.unify(now.sig.params[i].t, p.t))

@@ -76,6 +76,7 @@ func (l *lowerer) lowerInstance(w *world, plan blueprint) *instance {
 	inst.result = cmp.Or(inst.result, values[0].t)
 	fn.Return(leavesOf(values)...)
 	tidy(fn)
+	inst.finished = true
 	return inst
 }
 
@@ -91,21 +92,42 @@ func (inst *instance) dependOnCode(t *typ) {
 	})
 }
 
-// item lowers a top-level function.
-func (l *lowerer) item(def *definition, args []*typ) *instance {
-	w := l.world
-	var u *unit
-	if problem := fault(func() { u = w.checked(l.job, def) }); problem != nil && def.serial == 0 {
+// item lowers a top-level function that is not generic.
+func (l *lowerer) item(def *definition, args []*typ) *instance { return l.itemAt(def, nil, args) }
+
+// genericItem lowers a generic function at the types of the function value f. A fault within it is reported at this use.
+func (l *lowerer) genericItem(def *definition, f *typ, args []*typ) (inst *instance) {
+	var typeArgs []*typ
+	l.withTypes(func(c *checker) { typeArgs = c.appliedLike(def, f, f.code.typeArgs).args })
+	refuseEndlessTypes(l.b.Span, def, typeArgs)
+	problem := fault(func() { inst = l.itemAt(def, typeArgs, args) })
+	if problem != nil && within(problem.Span, def.span) && !within(l.b.Span, def.span) {
+		refuseTypes(l.b.Span, def, typeArgs, problem)
+	} else if problem != nil {
+		panic(failure{problem})
+	}
+	return inst
+}
+
+func (l *lowerer) itemAt(def *definition, typeArgs, args []*typ) *instance {
+	w, home := l.world, l.world
+	if def.isStandard() {
+		if home = w.prelude(); !tupleOf(args...).holdsFunc() { // the user's functions mean something only in the user's world
+			w = home
+		}
+	}
+	if problem := fault(func() { home.checked(l.job, def) }); problem != nil && def.serial == 0 {
 		panic(failure{problem})
 	} else if problem != nil {
 		fail(l.b.Span, misfitHelp(def, problem), "%s no longer fits what it uses: %s", def.name, problem.Message)
 	}
+	u := home.checkedAt(l.job, def, typeArgs)
 	sig := u.functions[def.fn].t.sig
 	if !slices.EqualFunc(sig.types(), args, sameType) {
 		fail(l.b.Span, "define the caller again", "%s no longer fits this call: it is now fn%s", def.name, sig.text(false))
 	}
 	return l.instantiate(w, blueprint{
-		key: fmt.Sprintf("fn %p %s", def, keys(args)), name: def.name, span: def.span, unit: u, owner: def,
+		key: fmt.Sprintf("fn %p %s %s", def, keys(typeArgs), keys(args)), name: def.title(), span: def.span, unit: u, owner: def,
 		sig: sig, args: args, hasTape: halfOf(def.fn) != "",
 		body: func(l *lowerer, _ value, args []value) []value {
 			l.instance.dependOn(topic{def: def})
@@ -130,7 +152,9 @@ func attrOf(attrs []*syntax.Attr, name string) *syntax.Attr {
 // specialise lowers a function value for the given arguments. Its Func takes the captures first.
 func (l *lowerer) specialise(f *typ, args []*typ) *instance {
 	c := f.code
-	if def := l.namedFunction(c); def != nil {
+	if def := l.namedFunction(c); def != nil && def.isGeneric() {
+		return l.genericItem(def, f, args)
+	} else if def != nil {
 		return l.item(def, args)
 	}
 	plan := blueprint{key: "value " + f.key() + keys(args), name: f.title(), span: c.span, owner: c.owner, captures: f, sig: f.sig, args: args}
@@ -201,6 +225,8 @@ func (l *lowerer) apply(f value, args []value) []value {
 	switch c := f.t.code; c.kind {
 	case builtinCode:
 		return []value{l.builtin(builtins()[c.name], args, f.t.sig.result)}
+	case constructorCode:
+		return []value{construct(f.t.sig.result, c.name, args)}
 	case derivativeCode:
 		return []value{l.derivative(c.name, f.part(0), args, f.t.sig.result)}
 	case backCode:

@@ -184,6 +184,14 @@ func (t *typ) String() string {
 	return "_"
 }
 
+// keyword is the word that declares a struct or enum.
+func (t *typ) keyword() string {
+	if t.is(enumForm) {
+		return "enum"
+	}
+	return "struct"
+}
+
 func tupleText(parts []string) string {
 	if len(parts) == 1 {
 		return "(" + parts[0] + ",)"

@@ -14,21 +14,43 @@ import (
 type Workspace struct {
 	world    *world
 	entered  int
-	ahead    map[syntax.Stmt]*definition // the items of the running inputs that are not entered yet
+	ahead    map[syntax.Stmt][]*definition // the items of the running inputs that are not entered yet
 	released []*ir.Global
 }
 
 // NewWorkspace returns a workspace that knows only the built-ins.
 func NewWorkspace() *Workspace {
-	return &Workspace{world: newWorld(newWorld(nil)), ahead: map[syntax.Stmt]*definition{}}
+	return &Workspace{world: newWorld(newWorld(nil)), ahead: map[syntax.Stmt][]*definition{}}
 }
 
+// itemDefinition is what a function or a type defines, or nil for another entry.
 func itemDefinition(entry syntax.Stmt) *definition {
+	declared := func(name *syntax.Name, doc string) *definition {
+		return &definition{name: name.Name, kind: StructKind, doc: doc, span: entry.Span(), record: entry}
+	}
 	switch item := entry.(type) {
 	case *syntax.Func:
 		return &definition{name: item.Name.Name, kind: FunctionKind, doc: item.Doc, span: item.Span(), fn: item}
 	case *syntax.Struct:
-		return &definition{name: item.Name.Name, kind: StructKind, doc: item.Doc, span: item.Span(), record: item}
+		return declared(item.Name, item.Doc)
+	case *syntax.Enum:
+		return declared(item.Name, item.Doc)
+	case *syntax.Alias:
+		return declared(item.Name, item.Doc)
+	}
+	return nil
+}
+
+// itemDefinitions is all that an item defines. It is nil only for an entry that is no item.
+func itemDefinitions(entry syntax.Stmt) []*definition {
+	switch item := entry.(type) {
+	case *syntax.Impl:
+		return methodDefinitions(item)
+	case *syntax.Trait:
+		return methodDefinitions(traitImpl(item))
+	}
+	if def := itemDefinition(entry); def != nil {
+		return []*definition{def}
 	}
 	return nil
 }
@@ -46,8 +68,8 @@ func (w *Workspace) Begin(entries []syntax.Stmt) (end func()) {
 				w.world.below[name.Name] = struct{}{}
 			}
 		}
-		if def := itemDefinition(entry); def != nil {
-			w.ahead[entry] = def
+		for _, def := range itemDefinitions(entry) {
+			w.ahead[entry] = append(w.ahead[entry], def)
 			if _, again := seen[def.name]; !again {
 				seen[def.name] = struct{}{}
 				w.reveal(def)
@@ -57,10 +79,10 @@ func (w *Workspace) Begin(entries []syntax.Stmt) (end func()) {
 	return func() {
 		w.world.below = below
 		for _, entry := range entries {
-			if def := w.ahead[entry]; def != nil {
-				delete(w.ahead, entry)
+			for _, def := range w.ahead[entry] {
 				w.withdraw(def)
 			}
+			delete(w.ahead, entry)
 		}
 	}
 }
@@ -118,8 +140,11 @@ func (w *Workspace) run(ctx context.Context, work func(*job)) error {
 func (w *Workspace) Compile(ctx context.Context, entry syntax.Stmt) (*Entry, error) {
 	e := &Entry{workspace: w, stmt: entry}
 	err := w.run(ctx, func(j *job) {
-		if def := cmp.Or(w.ahead[entry], itemDefinition(entry)); def != nil {
-			e.item(j, def)
+		if e.defines = w.ahead[entry]; e.defines == nil {
+			e.defines = itemDefinitions(entry)
+		}
+		if e.defines != nil {
+			e.items(j)
 		} else {
 			e.statement(j, entry, true)
 		}
@@ -140,25 +165,38 @@ func (w *Workspace) Evaluate(ctx context.Context, x syntax.Expr) (*Entry, error)
 	return e, nil
 }
 
+// items checks all that an item defines, and reports the errors of each.
+func (e *Entry) items(j *job) {
+	w := e.workspace
+	for _, def := range e.defines {
+		if w.world.names[def.name] != def {
+			w.reveal(def)
+			defer w.withdraw(def)
+		}
+	}
+	all := newChecker(j, w.world)
+	if impl, ok := e.stmt.(*syntax.Impl); ok {
+		all.checkImpl(impl)
+	}
+	for _, def := range e.defines {
+		all.attempt(func() { e.item(j, def) })
+	}
+	all.stopIfFaulty()
+}
+
 func (e *Entry) item(j *job, def *definition) {
 	w := e.workspace
-	if _, isType := scalarKind(def.name); isType && def.kind == StructKind {
-		fail(def.record.Name.Span(), "choose another name", "%s is a type already", def.name)
-	}
-	if w.world.names[def.name] != def {
-		w.reveal(def)
-		defer w.withdraw(def)
-	}
-	e.defines = []*definition{def}
 	if def.kind == StructKind {
-		c := newChecker(j, w.world)
-		c.structType(def.name, def.span)
-		c.fieldLengths(def.record)
+		newChecker(j, w.world).declaration(def)
 		return
 	}
+	if def.impl != nil {
+		checkMethod(def)
+	}
 	u := w.world.checked(j, def)
-	e.Warnings = u.warnings
+	e.Warnings = slices.Concat(e.Warnings, u.warnings)
 	for _, attr := range ruleAttrs(def.fn) {
+		w.refuseUnfitRule(def, attr)
 		about, r := newChecker(j, w.world).rule(def, attr)
 		e.rules = append(e.rules, givenRule{about, r})
 		if r.target != nil && r.target.result.core().kind == ir.F32 && !w.hasRuleAt(about, widened(r.target.types())) {
@@ -169,11 +207,27 @@ func (e *Entry) item(j *job, def *definition) {
 		}
 	}
 	// Only lowering finds a function chosen at run time. Faults elsewhere wait for their own entries.
-	if params := u.functions[def.fn].t.sig.types(); u.choosesCode && !tupleOf(params...).holdsFunc() {
+	if params := u.functions[def.fn].t.sig.types(); u.choosesCode && !def.isGeneric() && !tupleOf(params...).holdsFunc() {
 		l := newLowerer(j, w.world, nil, ir.NewFunc("", def.span))
 		problem := fault(func() { j.attempt(func() { l.item(def, params) }) })
 		if problem != nil && within(problem.Span, def.span) {
 			panic(failure{problem})
+		}
+	}
+}
+
+// refuseUnfitRule rejects the rules that would need types, or a variant, that nothing gives them.
+func (w *Workspace) refuseUnfitRule(def *definition, attr *syntax.Attr) {
+	name := targetOf(attr)
+	target := w.world.names[name.Name]
+	switch {
+	case def.isGeneric():
+		fail(def.fn.Name.Span(), "write its types out", "a rule cannot be generic")
+	case name.Qualifier != "" && !syntax.IsScalarType(name.Qualifier), name.Qualifier == "" && target != nil && target.isGeneric():
+		fail(name.Span(), "call it from a plain fn, and give that the rule", "%s is generic or a method, so it cannot be given a rule", brief(name))
+	case attr.Name == "vjp" || attr.Name == "reverse":
+		if params := w.world.units[def].functions[def.fn].t.sig.params; len(params) > 0 && params[len(params)-1].t.holdsEnum() {
+			fail(attr.Span(), "write a #[jvp] rule, which serves both modes", "a #[%s] rule cannot be for a function that returns an enum", attr.Name)
 		}
 	}
 }
@@ -233,7 +287,7 @@ func (w *Workspace) enter(def, old *definition) bool {
 	} else if def.kind == FunctionKind && w.world.units[def] == nil {
 		_ = w.misfit(w.world.request(), def) // only to record what it uses
 	}
-	return old != nil || builtins()[def.name] != nil
+	return old != nil || def.impl != nil || builtins()[def.name] != nil
 }
 
 // retire lets go of a definition that def replaces.
@@ -265,11 +319,16 @@ func (w *Workspace) retire(old, def *definition, given []givenRule) (notes []*ir
 }
 
 func nameSpan(def *definition) ir.Span {
-	switch def.kind {
-	case FunctionKind:
+	if def.kind == FunctionKind {
 		return def.fn.Name.Span()
-	case StructKind:
-		return def.record.Name.Span()
+	}
+	switch item := def.record.(type) {
+	case *syntax.Struct:
+		return item.Name.Span()
+	case *syntax.Enum:
+		return item.Name.Span()
+	case *syntax.Alias:
+		return item.Name.Span()
 	}
 	return def.span
 }
@@ -305,14 +364,18 @@ func (w *Workspace) addRule(given givenRule) {
 // stored closure that fits by changing its type is a change to its own users in turn.
 func (w *Workspace) misfits(changed, def *definition, underWay set[string]) (warnings []*ir.Error) {
 	ctx := w.world.request()
-	for _, user := range w.world.users(changed.name) {
+	name := changed.name
+	if changed.impl != nil {
+		name = methodTopic(changed.fn.Name.Name)
+	}
+	for _, user := range w.world.users(name) {
 		if ctx.Err() != nil {
 			break
 		} else if user == def || w.world.names[user.name] != user || user.name == "_" {
 			continue
 		}
 		problem := w.misfit(ctx, user)
-		if _, again := underWay[user.name]; !again && user.kind == GlobalKind && (problem != nil || changed.kind == StructKind) {
+		if _, again := underWay[user.name]; !again && user.kind == GlobalKind && (problem != nil || changed.kind == StructKind || changed.impl != nil) {
 			var next *definition
 			if err := run(ctx, func(j *job) { next = w.reinferred(j, user) }); err == nil && next != nil {
 				w.world.replace(user, next)

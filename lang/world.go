@@ -10,19 +10,21 @@ import (
 	"github.com/adrepl/adrepl/ir"
 )
 
-// A definition is one fn, struct or global. A redefinition is another.
+// A definition is one function, type or global. A redefinition is another.
 type definition struct {
-	name    string
-	kind    Kind
-	doc     string
-	span    ir.Span
-	serial  int // its place in the order of entry; 0 until it is entered
-	fn      *syntax.Func
-	record  *syntax.Struct
-	t       *typ // of a global, with the code of its functions
-	globals []*ir.Global
-	mutable bool
-	literal *ir.Value // of a global that cannot change, and was written as one number
+	name     string
+	kind     Kind
+	doc      string
+	span     ir.Span
+	serial   int // its place in the order of entry; 0 until it is entered
+	fn       *syntax.Func
+	impl     *syntax.Impl // of a method
+	record   syntax.Stmt  // of a type: a struct, an enum or an alias
+	t        *typ         // of a global, with the code of its functions
+	globals  []*ir.Global
+	mutable  bool
+	constant bool      // a global declared with const
+	literal  *ir.Value // of a global that cannot change, and was written as one number
 
 	hides  *definition // what it stands in front of, while it is visible ahead of its entry
 	warned string      // the misfit that was last reported
@@ -57,10 +59,11 @@ func (r relation[K, V]) remove(key K, v V) {
 // There is the user's, the prelude's, and one for each stored pullback.
 type world struct {
 	names   map[string]*definition
-	rules   map[topic][]rule // in the order of entry: by definition, or by a built-in's name
-	below   set[string]      // the globals that the running input will make, for a mend
-	library *world           // the prelude's world; nil for that one itself
-	ctx     context.Context  // in the prelude's world: see request
+	methods relation[string, string] // from what a method is called to its names among those
+	rules   map[topic][]rule         // in the order of entry: by definition, or by a built-in's name
+	below   set[string]              // the globals that the running input will make, for a mend
+	library *world                   // the prelude's world; nil for that one itself
+	ctx     context.Context          // in the prelude's world: see request
 
 	units    map[*definition]*unit
 	uses     map[*definition][]string
@@ -72,7 +75,7 @@ type world struct {
 
 func newWorld(library *world) *world {
 	return &world{
-		names: map[string]*definition{}, rules: map[topic][]rule{}, below: set[string]{}, library: library,
+		names: map[string]*definition{}, methods: relation[string, string]{}, rules: map[topic][]rule{}, below: set[string]{}, library: library,
 		units: map[*definition]*unit{}, uses: map[*definition][]string{}, mentions: relation[string, *definition]{},
 		instances: map[string]*instance{}, dependents: relation[topic, *instance]{},
 	}
@@ -88,9 +91,19 @@ func (w *world) request() context.Context { return cmp.Or(w.prelude().ctx, conte
 
 // bind gives a name a new meaning, or none, and forgets what was compiled under the old one.
 func (w *world) bind(name string, def *definition) {
+	if method := cmp.Or(def, w.names[name]); method != nil && method.impl != nil {
+		if w.methods.add(method.fn.Name.Name, name); def == nil {
+			w.methods.remove(method.fn.Name.Name, name)
+		}
+		w.forgetUsers(methodTopic(method.fn.Name.Name))
+	}
 	if w.names[name] = def; def == nil {
 		delete(w.names, name)
 	}
+	w.forgetUsers(name)
+}
+
+func (w *world) forgetUsers(name string) {
 	w.invalidate(topic{name: name})
 	for user := range w.mentions[name] {
 		delete(w.units, user)
@@ -116,9 +129,15 @@ func (w *world) recordUses(def *definition, names set[string]) {
 		w.mentions.remove(name, def)
 	}
 	delete(w.uses, def)
+	w.addUses(def, names)
+}
+
+func (w *world) addUses(def *definition, names set[string]) {
 	for name := range names {
-		w.uses[def] = append(w.uses[def], name)
-		w.mentions.add(name, def)
+		if _, known := w.mentions[name][def]; !known {
+			w.uses[def] = append(w.uses[def], name)
+			w.mentions.add(name, def)
+		}
 	}
 }
 
@@ -143,21 +162,26 @@ func (w *world) checked(j *job, def *definition) *unit {
 	c := newChecker(j, w)
 	// Even a check that fails has uses: redefining one of them may mend it.
 	defer func() { w.recordUses(def, c.uses) }()
-	c.item(def.fn)
+	if c.enter(def, c.unknownArgs(def)); def.isGeneric() {
+		c.template(def.fn)
+	} else {
+		c.item(def.fn)
+	}
 	w.units[def] = c.unit
 	return c.unit
 }
 
 // An instance is a function lowered for one list of argument types.
 type instance struct {
-	world   *world
-	key     string
-	fn      *ir.Func
-	result  *typ // nil while the code of a function within it is not known yet
-	topics  set[topic]
-	callers set[*instance]
-	callees set[*instance]
-	dropped bool
+	world    *world
+	key      string
+	fn       *ir.Func
+	result   *typ // nil while the code of a function within it is not known yet
+	topics   set[topic]
+	callers  set[*instance]
+	callees  set[*instance]
+	finished bool
+	dropped  bool
 }
 
 // dependOn and calls do nothing for the nil instance, which stands for an entry.

@@ -17,9 +17,12 @@ const (
 
 // assertClose compares two values of one type. Floats are close if they differ
 // by at most the tolerance times the larger of them and 1; a NaN is close to nothing.
+// The variables of the loops around the call come last.
 func assertClose(args []format.Value) error {
 	tolerances := map[ir.Kind]float64{ir.F64: tolerance64, ir.F32: tolerance32}
-	if len(args) > 2 {
+	loops := args[2:]
+	if len(args)%2 == 1 {
+		loops = args[3:]
 		given := args[2].Leaves[0].Float()
 		if !(given >= 0) {
 			return &ir.Error{Message: "the tolerance of assert_close must be 0 or more, not " + format.Float(given, 0)}
@@ -33,7 +36,7 @@ func assertClose(args []format.Value) error {
 	if path != "" {
 		complaint = "at " + path + ", " + complaint
 	}
-	return &ir.Error{Message: "assertion failed: " + complaint}
+	return &ir.Error{Message: "assertion failed: " + complaint + details(loops)}
 }
 
 // difference finds the first place where a and b are not close.

@@ -11,19 +11,24 @@ import (
 	"github.com/adrepl/adrepl/ir"
 )
 
-// filled is the text of a macro, whose arguments are its template and then the values.
-func (c call) filled() (string, error) {
+// filled is the text of a macro, whose arguments are its template and its values. It gives any others too.
+func (c call) filled() (text string, rest []format.Value, err error) {
 	template, err := format.ParseTemplate(c.args[0].Text())
 	if err != nil {
-		return "", err
+		return "", nil, err
 	}
-	return template.Fill(c.Context, c.args[1:], c.Settings.Digits())
+	end := 1 + template.Positional + len(template.Names)
+	if end > len(c.args) { // as imported code may be
+		return "", nil, &ir.Error{Message: "this format has more places than values"}
+	}
+	text, err = template.Fill(c.Context, c.args[1:end], c.Settings.Digits())
+	return text, c.args[end:], err
 }
 
 // writing is a macro that hands its text to one of the world's outputs.
 func writing(write func(w *World, text string)) func(call) ([]ir.Data, error) {
 	return func(c call) ([]ir.Data, error) {
-		text, err := c.filled()
+		text, _, err := c.filled()
 		if err == nil {
 			write(c.World, format.Tame(text))
 		}
@@ -32,16 +37,32 @@ func writing(write func(w *World, text string)) func(call) ([]ir.Data, error) {
 }
 
 func (c call) format() ([]ir.Data, error) {
-	text, err := c.filled()
+	text, _, err := c.filled()
 	return []ir.Data{format.StringData(text)}, err
 }
 
+// panic takes a headline, a template with its values, and then the details: a text and a value for each.
 func (c call) panic() ([]ir.Data, error) {
-	text, err := c.filled()
+	headline := c.args[0].Text()
+	c.args = c.args[1:]
+	remark, rest, err := c.filled()
 	if err != nil {
 		return nil, err
 	}
-	return nil, &ir.Error{Message: text}
+	return nil, &ir.Error{Message: headline + remark + details(rest)}
+}
+
+// details writes the values that go with a failure, each of which follows its text.
+func details(args []format.Value) string {
+	const columns = 200
+	var texts []string
+	for ; len(args) >= 2; args = args[2:] {
+		texts = append(texts, args[0].Text()+" is "+strings.Join(strings.Fields(args[1].Short(0, columns)), " "))
+	}
+	if texts == nil {
+		return ""
+	}
+	return " (" + strings.Join(texts, ", ") + ")"
 }
 
 func (c call) lines() ([]ir.Data, error) {

@@ -6,7 +6,10 @@
 // lifetimes are gone.
 package syntax
 
-import "github.com/adrepl/adrepl/ir"
+import (
+	"github.com/adrepl/adrepl/internal/format"
+	"github.com/adrepl/adrepl/ir"
+)
 
 // A Node is any part of the tree. Every node is a pointer.
 type Node interface {
@@ -137,6 +140,7 @@ type (
 		Qualifier string // the type before ::, or "std" for a function of Rust's library
 		OwnerArgs []Type // of that type
 		TypeArgs  []Type // of the name itself
+		Starred   bool   // written *name
 	}
 
 	// Int is an integer literal, never negative except that -9223372036854775808
@@ -234,11 +238,10 @@ type (
 	// Args is x, a.
 	Call struct {
 		expr
-		Fun     Expr
-		Args    []Expr
-		Named   []*FieldValue // `axis = k`; they follow Args
-		Method  bool
-		TypeArg Type // the T of `pop::<T>()`; else nil
+		Fun    Expr
+		Args   []Expr
+		Named  []*FieldValue // `axis = k`; they follow Args
+		Method bool
 	}
 
 	// Index is `x[index]`; a slice if Index is a *Range. `x[i, j]` is two, of
@@ -253,10 +256,11 @@ type (
 	// what they stand for.
 	Macro struct {
 		expr
-		Name   string
-		Args   []Expr  // what an assertion tests
-		Format *String // may be nil
-		Values []Expr  // in the order of format.Template, with the names that it mentions
+		Name      string
+		Condition Expr // of an assertion; for assert_eq!, a == b
+		Format    string
+		Template  *format.Template // Format, parsed
+		Values    []Expr           // in the order of Template, with the names that it mentions
 	}
 
 	// Match is `match x { arms }`. `x?` is parsed to one.
@@ -289,6 +293,7 @@ type (
 		Params []*Param
 		Result Type // may be nil
 		Body   Expr
+		Move   bool
 	}
 
 	// Block is `{ stmts; result }`. A last `if`, loop or block with no ; after it

@@ -78,6 +78,25 @@ func Depth(text string) int {
 	return depth
 }
 
+// IsParenthesised reports whether the whole of x was written in one pair of parentheses.
+func IsParenthesised(x Expr) bool {
+	s := scanner{text: x.Span().Text()}
+	if !s.next().is("(") {
+		return false
+	}
+	for depth := 1; depth > 0; {
+		switch t := s.next(); {
+		case t.kind == tEOF:
+			return false
+		case t.opens():
+			depth++
+		case t.closes():
+			depth--
+		}
+	}
+	return s.next().kind == tEOF
+}
+
 // Continues reports whether a line goes on with a complete entry above it.
 func Continues(line string) bool {
 	s := scanner{text: line}

@@ -88,6 +88,9 @@ func (p *parser) unary(first Expr) Expr {
 		p.fail(p.spanOf(sign), "`*` has nothing on its left", "a power is written `x ** 2`, with no space between the stars")
 	default:
 		x = p.unary(nil)
+		if name, ok := x.(*Name); ok && sign.is("*") {
+			name.Starred = true
+		}
 	}
 	return At(p.from(sign.start), x)
 }
@@ -136,9 +139,6 @@ func isLiteral(x Expr) bool {
 }
 
 func (p *parser) call(call *Call) *Call {
-	if name, ok := call.Fun.(*Name); ok && len(name.TypeArgs) > 0 {
-		call.TypeArg = name.TypeArgs[0]
-	}
 	call.Args, call.Named = p.arguments(call.Args, "(")
 	return call
 }
@@ -324,10 +324,7 @@ func (p *parser) array() Expr {
 func (p *parser) closure() *Closure {
 	p.nest()
 	defer p.unnest()
-	if p.tok.isWord("move") {
-		p.advance()
-	}
-	c := &Closure{}
+	c := &Closure{Move: p.acceptWord("move")}
 	if p.advance().is("|") {
 		for !p.accept("|") {
 			c.Params = append(c.Params, p.param())

@@ -29,7 +29,7 @@ func (p *parser) atMacro() bool {
 func (p *parser) macro() Expr {
 	start, name := p.tok.start, p.name("a macro")
 	p.advance()
-	m := &Macro{Name: strings.TrimPrefix(name.Name, "debug_")}
+	m := &Macro{Name: strings.TrimPrefix(name.Name, "debug_"), Template: &format.Template{}}
 	operands, known := macroOperands[m.Name]
 	switch {
 	case m.Name == "vec":
@@ -47,7 +47,12 @@ func (p *parser) macro() Expr {
 	if len(args) < operands {
 		p.fail(p.from(start), fmt.Sprintf("`%s!` has too little to test", name.Name), "write `assert!(a < b)` or `assert_eq!(a, b)`")
 	}
-	m.Args = args[:operands]
+	if operands == 1 {
+		m.Condition = args[0]
+	} else if operands == 2 {
+		op := map[string]Op{"assert_eq": Eq, "assert_ne": Ne}[m.Name]
+		m.Condition = At(args[0].Span().To(args[1].Span()), &Binary{Op: op, OpSpan: name.Span(), X: args[0], Y: args[1]})
+	}
 	switch rest := args[operands:]; {
 	case len(rest) > 0:
 		p.formatArguments(m, rest[0], rest[1:], named)
@@ -75,7 +80,7 @@ func (p *parser) formatArguments(m *Macro, first Expr, values []Expr, named []*F
 			p.fail(arg.Span(), fmt.Sprintf("the format has no {%s}", arg.Name.Name), "remove this value, or give it a place")
 		}
 	}
-	m.Format, m.Values = text, values
+	m.Format, m.Template, m.Values = text.Value, template, values
 	for _, name := range template.Names {
 		if i := slices.IndexFunc(named, func(arg *FieldValue) bool { return arg.Name.Name == name }); i >= 0 {
 			m.Values = append(m.Values, named[i].Value)

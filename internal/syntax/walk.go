@@ -46,7 +46,7 @@ func Children(n Node, f func(Node)) {
 		each(n.OwnerArgs, f)
 		each(n.TypeArgs, f)
 	case *Macro:
-		each(n.Args, f)
+		some(n.Condition)
 		each(n.Values, f)
 	case *Match:
 		some(n.X)
