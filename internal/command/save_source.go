@@ -149,7 +149,7 @@ func (c *call) savedEntries() ([]*savedEntry, error) {
 		if err != nil {
 			return nil, err
 		}
-		entry.uses = freeNames(stmt)
+		entry.uses = syntax.FreeNames(stmt)
 		if d.Shadowed { // a rule in force, whose name now means something else
 			for taken[entry.Name] {
 				entry.Name += "_rule"

@@ -1,11 +1,7 @@
-package command
+package syntax
 
-import (
-	"github.com/adrepl/adrepl/internal/syntax"
-)
-
-// freeNames lists the names that an entry takes from the workspace: values and types.
-func freeNames(entry syntax.Stmt) []string {
+// FreeNames lists the names that an entry takes from the workspace: values and types.
+func FreeNames(entry Stmt) []string {
 	w := nameWalker{bound: map[string]int{}}
 	w.walk(entry)
 	return w.free
@@ -17,41 +13,56 @@ type nameWalker struct {
 	bound  map[string]int
 }
 
-func (w *nameWalker) walk(n syntax.Node) {
+func (w *nameWalker) walk(n Node) {
 	switch n := n.(type) {
-	case *syntax.Name:
-		if n.Qualifier == "" && w.bound[n.Name] == 0 {
+	case *Name:
+		if n.Qualifier != "" {
+			w.free = append(w.free, n.Qualifier)
+		} else if w.bound[n.Name] == 0 {
 			w.free = append(w.free, n.Name)
 		}
-	case *syntax.NamedType:
+		Children(n, w.walk)
+	case *NamedType:
 		w.free = append(w.free, n.Name)
-	case *syntax.NamePattern:
+		Children(n, w.walk)
+	case *Is:
+		w.walkEach(n.X, n.Pattern)
+	case *If:
+		outer := len(w.locals)
+		w.walkEach(n.Cond, n.Then)
+		w.leave(outer)
+		w.walkEach(n.Else)
+	case *NamePattern:
 		w.bind(n.Name)
-	case *syntax.Let: // its value comes before its names
-		w.walkEach(n.Type, n.Value, n.Pattern)
-	case *syntax.For:
+	case *Let: // its value comes before its names
+		w.walkEach(n.Type, n.Value)
+		if n.Else != nil {
+			w.walk(n.Else)
+		}
+		w.walk(n.Pattern)
+	case *For:
 		defer w.leave(len(w.locals))
 		for _, attr := range n.Attrs {
 			w.walk(attr)
 		}
 		w.walkEach(n.Iter, n.Pattern, n.Body)
-	case *syntax.Block:
+	case *Block:
 		defer w.leave(len(w.locals))
 		for _, stmt := range n.Stmts {
-			if item, ok := stmt.(*syntax.Func); ok {
+			if item, ok := stmt.(*Func); ok {
 				w.bind(item.Name.Name)
 			}
 		}
-		syntax.Children(n, w.walk)
-	case *syntax.Func, *syntax.Closure:
+		Children(n, w.walk)
+	case *Func, *Closure, *Arm, *While:
 		defer w.leave(len(w.locals))
-		syntax.Children(n, w.walk)
+		Children(n, w.walk)
 	default:
-		syntax.Children(n, w.walk)
+		Children(n, w.walk)
 	}
 }
 
-func (w *nameWalker) walkEach(nodes ...syntax.Node) {
+func (w *nameWalker) walkEach(nodes ...Node) {
 	for _, n := range nodes {
 		if n != nil {
 			w.walk(n)
