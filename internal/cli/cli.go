@@ -123,7 +123,7 @@ func (a *app) root(notebooks fs.FS) *cobra.Command {
 		CompletionOptions: cobra.CompletionOptions{DisableDefaultCmd: true},
 	}, a.prompt))
 	root.SetVersionTemplate("adrepl {{.Version}}\n")
-	root.AddCommand(a.runCommand(), installCommand(), a.kernelCommand(), notebooksCommand(notebooks), versionCommand())
+	root.AddCommand(a.runCommand(), installCommand(), a.kernelCommand(), notebooksCommand(notebooks), gradeCommand(), versionCommand())
 	root.SetHelpCommand(helpCommand())
 	return root
 }

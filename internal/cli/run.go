@@ -11,6 +11,7 @@ import (
 	"path/filepath"
 	"strings"
 
+	"github.com/adrepl/adrepl/internal/notebook"
 	"github.com/adrepl/adrepl/internal/syntax"
 	"github.com/adrepl/adrepl/repl"
 	"github.com/adrepl/adrepl/session"
@@ -45,7 +46,7 @@ func readInput(path string) (session.Input, error) {
 	// One byte past the limit is enough for the parser to refuse it.
 	limit := int64(syntax.MaxInputBytes)
 	if hasNotebookName(path) {
-		limit = maxNotebookBytes
+		limit = notebook.MaxBytes
 	}
 	data, err := io.ReadAll(io.LimitReader(file, limit+1))
 	if err != nil {

@@ -10,21 +10,22 @@ import (
 
 // Build runs the solved lesson, and gives two .ipynb files. The handout has the
 // outputs of the teaching, and todo() in its exercises. The solution has the
-// outputs of the exercises, and so repeats none of the handout's.
+// outputs of the exercises, and so repeats none of the handout's. It keeps the
+// lines that mark each solution, so that nbgrader can take it for a source.
 func (l *Lesson) Build(ctx context.Context) (handout, solution []byte, err error) {
 	r := newRunner()
 	defer r.Close()
 	var unsolved, solved []notebookCell
 	for _, c := range l.cells {
-		student, teacher := newCell(c, c.unsolved()), newCell(c, c.solved())
+		student, teacher := newCell(c, c.unsolved()), newCell(c, c.text)
 		if c.role != prose {
-			outcome, err := r.run(ctx, c.solved())
+			outcome, err := r.run(ctx, c.text)
 			switch {
 			case err != nil && c.role != failing:
 				return nil, nil, fmt.Errorf("line %d: %w", c.line, err)
 			case err == nil && c.role == failing:
 				return nil, nil, fmt.Errorf("line %d: the cell is tagged raises-exception, but raises none", c.line)
-			case c.role == exercise || c.role == check:
+			case c.role == exercise || c.role == check || c.role == sequel:
 				teacher.execution = outcome
 			default:
 				student.execution = outcome

@@ -112,7 +112,16 @@ func TestEachExerciseFailsUntilSolved(t *testing.T) {
 				if !strings.Contains(c.text, "assert") {
 					t.Errorf("line %d: the check asserts nothing", c.line)
 				}
-				must(t, run(answer.solved()))
+				if len(answer.slips) < 2 {
+					t.Errorf("line %d: the exercise has fewer than two wrong answers", answer.line)
+				}
+				for _, slip := range answer.slips {
+					must(t, run(slip))
+					if run(c.text) == nil {
+						t.Errorf("line %d: the check passes\n%s", c.line, slip)
+					}
+				}
+				must(t, run(answer.text))
 				must(t, run(c.text))
 			}
 		}
@@ -173,7 +182,7 @@ func TestMalformedSources(t *testing.T) {
 	const (
 		code   = "```rust\n1\n```\n"
 		answer = "```rust exercise\nfn f() -> f64 {\n    // BEGIN SOLUTION\n    1.0\n    // END SOLUTION\n}\n```\n"
-		test   = "```rust check\nassert(f() == 1.0)\n```\n"
+		test   = "```rust check\nassert(f() == 1.0)\n```\n```rust wrong\n1.0  =>  2.0\n```\n"
 	)
 	for _, c := range []struct{ source, want string }{
 		{"text\n```rust\n1\n", "line 2: this fence is never closed"},
@@ -182,10 +191,11 @@ func TestMalformedSources(t *testing.T) {
 		{strings.Replace(answer, " exercise", "", 1), "BEGIN SOLUTION"},
 		{code + test, "line 4: exercises and checks come in pairs"},
 		{answer + test + code, "the exercises come last"},
-		{code + answer, "ends with an exercise and its check"},
+		{code + answer, "ends with an exercise, its check"},
+		{answer + strings.Replace(test, "1.0  =>", "3.0  =>", 1), "RIGHT is a part of the solution"},
 		{"## A\n## A\n" + answer + test, "two cells would have the id a-1"},
 		{"```rust raises-exception\n1\n```\n" + answer + test, "raises none"},
-		{strings.Replace(answer, "1.0", "2.0", 1) + test, "line 8: "},
+		{strings.Replace(answer, "1.0", "1.0 + 1.0", 1) + test, "line 8: "},
 	} {
 		lesson, err := Parse(c.source)
 		if err == nil {

@@ -73,6 +73,10 @@ func TestClassroom(t *testing.T) {
 		t.Parallel()
 		c.testGrading(t, python)
 	})
+	t.Run("nbgrader and jupytext", func(t *testing.T) {
+		t.Parallel()
+		c.expect(t, "nbgrader gave 3, 2 and 0", python, absolute(t, "testdata/neighbours.py"), "course", absolute(t, "../../classroom/nbgrader_config.py"))
+	})
 }
 
 func (c classroom) testGrading(t *testing.T, python string) {
@@ -105,12 +109,13 @@ fail submissions/slip.ipynb
 pass submissions/unchecks.ipynb
 `, "sh", "-c", loop)
 
-	c.expect(t, `submission,exercise 1,exercise 2,exercise 3,passed
-submissions/blank.ipynb,fail,fail,fail,0
-submissions/broken.ipynb,unreadable,unreadable,unreadable,0
-submissions/quits.ipynb,fail,fail,fail,0
-submissions/right.ipynb,pass,pass,pass,3
-submissions/slip.ipynb,pass,fail,pass,2
-submissions/unchecks.ipynb,fail,fail,fail,0
-`, python, absolute(t, "../../classroom/grade.py"), "course/"+lesson, "submissions")
+	table := c.expect(t, "submission,exercise 1,exercise 2,exercise 3,passed,reasons", python, absolute(t, "../../classroom/grade.py"), "course/"+lesson, "submissions")
+	for _, row := range []string{
+		"blank.ipynb,fail,fail,fail,0,", "broken.ipynb,unreadable,unreadable,unreadable,0,", "quits.ipynb,fail,fail,fail,0,",
+		"right.ipynb,pass,pass,pass,3,\n", "slip.ipynb,pass,fail,pass,2,\"exercise 2: ", "unchecks.ipynb,fail,fail,fail,0,",
+	} {
+		if !strings.Contains(table, "\nsubmissions/"+row) {
+			t.Errorf("no row %s in\n%s", row, table)
+		}
+	}
 }

@@ -7,6 +7,7 @@ import (
 	"errors"
 	"fmt"
 	"regexp"
+	"slices"
 	"strings"
 )
 
@@ -19,6 +20,8 @@ const (
 	failing  role = "```rust raises-exception"
 	exercise role = "```rust exercise"
 	check    role = "```rust check"
+	wrong    role = "```rust wrong"
+	sequel   role = "```rust sequel"
 )
 
 // A Lesson is a parsed source: the teaching, and then the exercises with their solutions.
@@ -29,6 +32,8 @@ type cell struct {
 	id   string
 	text string
 	line int // in the source
+	// slips are the wrong answers to an exercise, which its check must catch.
+	slips []string
 }
 
 var (
@@ -37,7 +42,6 @@ var (
 )
 
 func (c cell) unsolved() string { return solutionBlock.ReplaceAllString(c.text, "${1}todo()") }
-func (c cell) solved() string   { return solutionBlock.ReplaceAllString(c.text, "$2") }
 
 // Parse splits Markdown into cells, at each heading and each rust fence.
 func Parse(source string) (*Lesson, error) {
@@ -69,6 +73,9 @@ func Parse(source string) (*Lesson, error) {
 	if err := lesson.validate(); err != nil {
 		return nil, err
 	}
+	if err := lesson.takeSlips(); err != nil {
+		return nil, err
+	}
 	return lesson, lesson.label()
 }
 
@@ -79,13 +86,17 @@ func (l *Lesson) validate() error {
 		switch {
 		case c.role == prose:
 			continue
-		case c.role != example && c.role != failing && c.role != exercise && c.role != check:
-			fault = "after ```rust there may be only raises-exception, exercise or check"
+		case !slices.Contains([]role{example, failing, exercise, check, wrong, sequel}, c.role):
+			fault = "after ```rust there may be only raises-exception, exercise, check, wrong or sequel"
 		case (c.role == exercise) != solutionBlock.MatchString(c.text):
 			fault = "every exercise, and no other cell, has lines between // BEGIN SOLUTION and // END SOLUTION"
 		case (c.role == check) != (last == exercise):
 			fault = "exercises and checks come in pairs"
-		case last == check && c.role != exercise:
+		case (c.role == wrong) != (last == check):
+			fault = "each check is followed by the wrong answers that it must catch"
+		case c.role == sequel && last != wrong:
+			fault = "a sequel follows an exercise's wrong answers"
+		case (last == wrong || last == sequel) && c.role != exercise && c.role != sequel:
 			fault = "the exercises come last, so that Run All shows the whole lesson"
 		}
 		if fault != "" {
@@ -93,9 +104,34 @@ func (l *Lesson) validate() error {
 		}
 		last = c.role
 	}
-	if last != check {
-		return errors.New("a lesson ends with an exercise and its check")
+	if last != wrong && last != sequel {
+		return errors.New("a lesson ends with an exercise, its check and its wrong answers")
 	}
+	return nil
+}
+
+// takeSlips makes a wrong answer of each line `RIGHT  =>  WRONG`, by that change to the solution.
+func (l *Lesson) takeSlips() error {
+	var answer *cell
+	for i, c := range l.cells {
+		if c.role == exercise {
+			answer = &l.cells[i]
+		}
+		if c.role != wrong {
+			continue
+		}
+		for line := range strings.SplitSeq(c.text, "\n") {
+			right, slip, ok := strings.Cut(line+" ", "  => ")
+			changed := solutionBlock.ReplaceAllStringFunc(answer.text, func(block string) string {
+				return strings.ReplaceAll(block, right, strings.TrimSpace(slip))
+			})
+			if !ok || changed == answer.text {
+				return fmt.Errorf("line %d: a wrong answer is `RIGHT  =>  WRONG`, where RIGHT is a part of the solution: %s", c.line, line)
+			}
+			answer.slips = append(answer.slips, changed)
+		}
+	}
+	l.cells = slices.DeleteFunc(l.cells, func(c cell) bool { return c.role == wrong })
 	return nil
 }
 

@@ -30,9 +30,21 @@ type notebookCell struct {
 }
 
 type cellMetadata struct {
-	Deletable *bool    `json:"deletable,omitempty"`
-	Editable  *bool    `json:"editable,omitempty"`
-	Tags      []string `json:"tags,omitempty"`
+	Deletable *bool         `json:"deletable,omitempty"`
+	Editable  *bool         `json:"editable,omitempty"`
+	Nbgrader  *nbgraderCell `json:"nbgrader,omitempty"`
+	Tags      []string      `json:"tags,omitempty"`
+}
+
+// nbgraderCell is version 3 of nbgrader's metadata.
+type nbgraderCell struct {
+	Grade    bool   `json:"grade"`
+	ID       string `json:"grade_id"`
+	Locked   bool   `json:"locked"`
+	Points   int    `json:"points,omitzero"`
+	Version  int    `json:"schema_version"`
+	Solution bool   `json:"solution"`
+	Task     bool   `json:"task"`
 }
 
 type execution struct {
@@ -62,8 +74,10 @@ func newCell(c cell, text string) notebookCell {
 		n.Metadata.Tags = []string{"raises-exception"}
 	case exercise:
 		n.Metadata.Deletable = new(false)
+		n.Metadata.Nbgrader = &nbgraderCell{ID: c.id, Version: 3, Solution: true}
 	case check:
 		n.Metadata.Deletable, n.Metadata.Editable = new(false), new(false)
+		n.Metadata.Nbgrader = &nbgraderCell{ID: c.id, Version: 3, Grade: true, Locked: true, Points: 1}
 	}
 	return n
 }

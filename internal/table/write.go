@@ -14,7 +14,7 @@ func Write(names []string, rows [][]float64) []byte {
 	if len(names) > 0 {
 		header := make([]string, len(names))
 		for i, name := range names {
-			header[i] = asText(name)
+			header[i] = AsText(name)
 		}
 		_ = csv.NewWriter(&out).WriteAll([][]string{header}) // a buffer never fails
 	}
@@ -30,8 +30,8 @@ func Write(names []string, rows [][]float64) []byte {
 	return out.Bytes()
 }
 
-// asText keeps a spreadsheet from taking a name for a formula or a number.
-func asText(name string) string {
+// AsText keeps a spreadsheet from taking a name for a formula or a number.
+func AsText(name string) string {
 	if bare := strings.TrimFunc(name, isBlank); isNumber(bare) || strings.IndexAny(bare, "=+-@#") == 0 {
 		return "'" + name
 	}

@@ -11,11 +11,9 @@ from nbclient.exceptions import CellExecutionError
 
 
 def shown(cell):
-    """The outputs, less what is left of a progress display, and with prints joined."""
+    """The outputs, with prints joined."""
     outputs = []
     for out in copy.deepcopy(cell.outputs):
-        if out.get("data") == {"text/plain": ""}:
-            continue
         if out.output_type == "stream" and outputs and outputs[-1].get("name") == out.name:
             outputs[-1].text += out.text
         else:
