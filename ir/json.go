@@ -26,7 +26,7 @@ const (
 
 var (
 	roleNames   = []string{Primal: "primal", Tangent: "tangent", Adjoint: "adjoint"}
-	formNames   = []string{ScalarForm: "scalar", TupleForm: "tuple", StructForm: "struct", ArrayForm: "array", TextForm: "text"}
+	formNames   = []string{ScalarForm: "scalar", TupleForm: "tuple", StructForm: "struct", ArrayForm: "array", TextForm: "text", StringForm: "string", EnumForm: "enum"}
 	effectNames = []string{Fallible: "fallible", Output: "output"}
 )
 
@@ -40,12 +40,12 @@ type attribute struct {
 }
 
 // attributes lists all that a file says of an instruction's Attrs. The promises
-// InRange and Fresh are not among them, since nobody could hold a file to those.
+// InRange, Fresh and Sweeps are not among them, since nobody could hold a file to those.
 var attributes []attribute
 
 // init, because writing a callee leads back to this table.
 func init() {
-	derivatives, loops := []Op{OpGrad, OpJVP, OpVJP}, []Op{OpFor, OpLoop}
+	loops, derivatives := []Op{OpFor, OpLoop}, slices.DeleteFunc(slices.Collect(Ops()), func(op Op) bool { return !op.IsDerivative() })
 	attributes = []attribute{
 		{"callee", slices.Concat(derivatives, []Op{OpCall, OpLinear}),
 			func(w *jsonWriter, in *Instr) string { return quoted(w.funcName(in.Callee, w.ruleDepth)) },

@@ -235,9 +235,9 @@ func (n *node) shape() *Shape {
 		}
 		return &Shape{Kind: t.Kind}
 	}
-	n.only(what, "form", "name", "fields", "parts")
+	n.only(what, "form", "name", "positional", "fields", "parts")
 	s := &Shape{
-		Form: Form(n.need(what, "form").choice(formNames)), Name: n.get("name").text(),
+		Form: Form(n.need(what, "form").choice(formNames)), Name: n.get("name").text(), Positional: n.get("positional").boolean(),
 		Fields: readAll(n.get("fields"), (*node).text), Parts: readAll(n.get("parts"), (*node).shape),
 	}
 	fits := map[Form]bool{
@@ -245,9 +245,14 @@ func (n *node) shape() *Shape {
 		StructForm: len(s.Fields) == len(s.Parts),
 		ArrayForm:  len(s.Parts) == 1,
 		TextForm:   len(s.Parts) == 0,
+		StringForm: len(s.Parts) == 1 && s.Parts[0].isScalar(I32),
+		EnumForm: len(s.Parts) > 1 && len(s.Fields) == len(s.Parts) && s.Parts[0].isScalar(I64) &&
+			!slices.ContainsFunc(s.Parts[1:], func(variant *Shape) bool { return variant.Form != StructForm }),
 	}
 	if !fits[s.Form] {
-		n.fail("", "a shape of the form %s cannot have %d fields and %d parts", formNames[s.Form], len(s.Fields), len(s.Parts))
+		n.fail("", "a shape of the form %s cannot have these fields and parts", formNames[s.Form])
 	}
 	return s
 }
+
+func (s *Shape) isScalar(k Kind) bool { return s.Form == ScalarForm && s.Kind == k }

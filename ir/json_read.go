@@ -123,7 +123,7 @@ func (r *jsonReader) rules(n *node) func() (*Rules, error) {
 		refusal := &Error{Message: reason.text()}
 		return func() (*Rules, error) { return nil, refusal }
 	}
-	n.only(what, "wrt", "jvp", "vjp", "forward", "reverse", "refused")
+	n.only(what, "wrt", "jvp", "recurrence", "vjp", "forward", "reverse", "refused")
 	rules := &Rules{Wrt: n.need(what, "wrt").marks()}
 	for _, rule := range rules.byKey() {
 		if name := n.get(rule.key); name != nil {

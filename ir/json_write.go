@@ -150,7 +150,7 @@ type keyedRule struct {
 }
 
 func (r *Rules) byKey() []keyedRule {
-	return []keyedRule{{"jvp", &r.JVP}, {"vjp", &r.VJP}, {"forward", &r.Forward}, {"reverse", &r.Reverse}}
+	return []keyedRule{{"jvp", &r.JVP}, {"recurrence", &r.Recurrence}, {"vjp", &r.VJP}, {"forward", &r.Forward}, {"reverse", &r.Reverse}}
 }
 
 func (w *jsonWriter) block(b *Block, depth int) (o object) {
@@ -299,6 +299,7 @@ func shapeJSON(s *Shape) string {
 	var o object
 	o.add("form", quoted(formNames[s.Form]))
 	o.add("name", textJSON(s.Name))
+	o.add("positional", flagJSON(s.Positional))
 	if len(s.Fields) > 0 {
 		o.add("fields", listJSON(s.Fields, quoted))
 	}

@@ -156,6 +156,7 @@ func verifyRules(f *Func) error {
 	}
 	return cmp.Or(
 		fits(rules.JVP, slices.Concat(params, inputs), slices.Concat(f.Results, outputs)),
+		fits(rules.Recurrence, slices.Concat(params, inputs), slices.Concat(f.Results, outputs)),
 		fits(rules.VJP, slices.Concat(params, outputs), inputs),
 		fits(rules.Forward, slices.Concat(tape, params), f.Results),
 		fits(rules.Reverse, slices.Concat(tape, outputs), inputs))

@@ -30,6 +30,9 @@ func (b *cBody) instr(in *ir.Instr) {
 		b.call(in)
 	case ir.OpSet, ir.OpAppend, ir.OpPut, ir.OpAccum:
 		b.update(in)
+	case ir.OpDropLast:
+		array := b.writable(in, b.operand(in.Args[0]))
+		b.statement(in, "%s;", b.runtime("ad_drop_last", atom("&"+array.name)).text)
 	case ir.OpStore:
 		for _, v := range in.Args[1:] {
 			b.statement(in, "%s->%s = %s;", b.runtime("ad_push", b.operand(in.Args[0])).text, CMember(v.Type), b.operand(v).text)

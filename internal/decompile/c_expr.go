@@ -121,7 +121,9 @@ func cPrimitive(m ir.Math) string {
 // comparison avoids the forms of which compilers warn: i < i, and an order on bools.
 func (b *cBody) comparison(in *ir.Instr) expr {
 	x, y, t := b.operand(in.Args[0]), b.operand(in.Args[1]), in.Args[0].Type
-	if x.text == y.text && !t.HasFloats() || t.Kind == ir.Bool && in.Op != ir.OpEq && in.Op != ir.OpNe {
+	if x.text == y.text && t.HasFloats() && in.Op == ir.OpNe {
+		return cCast("bool", apply("isnan", x))
+	} else if x.text == y.text && !t.HasFloats() || t.Kind == ir.Bool && in.Op != ir.OpEq && in.Op != ir.OpNe {
 		x, y = apply("ad_order", x, y), atom("0")
 	} else if t.Kind == ir.Bool && x.level == unaryLevel {
 		x = apply("", x)

@@ -39,7 +39,7 @@ var cWords = wordSet(`alignas alignof and asm auto bool break case catch char cl
 	switch template this throw true try typedef typeid typename typeof union unsigned using virtual void volatile while xor
 	run errno stdin stdout stderr linux unix i386 near far complex imaginary setjmp math_errhandling size_t
 	NULL NAN INFINITY EOF BUFSIZ MAXFLOAT NFDBITS DOMAIN SING OVERFLOW UNDERFLOW TLOSS PLOSS HUGE
-	WNOHANG WUNTRACED WSTOPPED WEXITED WCONTINUED WNOWAIT fabs fmod tgamma`)
+	WNOHANG WUNTRACED WSTOPPED WEXITED WCONTINUED WNOWAIT fmod isnan`)
 
 // cLibrary has the functions that a program must not define again, beside those of libm.
 var cLibrary = wordSet(`main abort abs access alarm alloca atexit atof atoi atol basename bcmp bcopy bsearch bzero calloc clock close

@@ -91,6 +91,8 @@ func (b *sourceBody) instr(in *ir.Instr) {
 		b.call(in)
 	case ir.OpSet, ir.OpAppend:
 		b.update(in)
+	case ir.OpDropLast:
+		b.line("%s.pop();", b.writable(in, b.typed(in.Args[0])).name)
 	case ir.OpPop:
 		b.flush()
 		b.line("let %s: %s = %s();", b.pattern(b.declare(in.Result())), in.Result().Type.Plain(), b.builtin("pop"))

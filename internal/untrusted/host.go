@@ -7,20 +7,31 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/adrepl/adrepl/internal/format"
 	"github.com/adrepl/adrepl/ir"
 )
 
 // A hostSignature says what one built-in of package host expects.
 type hostSignature struct {
 	effect ir.HostEffect
-	fits   func(shapes []*ir.Shape, args, results []ir.Type) bool
+	fits   fitter
 }
 
-var f64, i64 = ir.F64.Type(), ir.I64.Type()
+type fitter func(shapes []*ir.Shape, args, results []ir.Type) bool
+
+var f64, i64, text = ir.F64.Type(), ir.I64.Type(), ir.I32.Type().Array()
 
 // hosts are the calls that a file may make. None of them can read or write a file.
 var hosts = map[string]hostSignature{
 	"print":        {ir.Output, func([]*ir.Shape, []ir.Type, []ir.Type) bool { return true }},
+	"println":      {ir.Output, formatting()},
+	"print_text":   {ir.Output, formatting()},
+	"eprintln":     {ir.Output, formatting()},
+	"panic":        {ir.Fallible, formatting()},
+	"format":       {ir.Fallible, formatting(text)},
+	"lines":        {ir.Fallible, onTexts(1, text.Array())},
+	"split":        {ir.Fallible, onTexts(2, text.Array())},
+	"parse_f64":    {ir.Fallible, onTexts(1, f64)},
 	"assert_close": {ir.Fallible, fitsAssertClose},
 	"rand":         {ir.Fallible, fitsRandom},
 	"randn":        {ir.Fallible, fitsRandom},
@@ -51,9 +62,31 @@ func checkHost(in *ir.Instr) error {
 	return nil
 }
 
-func exactly(takes []ir.Type, gives ...ir.Type) func([]*ir.Shape, []ir.Type, []ir.Type) bool {
+func exactly(takes []ir.Type, gives ...ir.Type) fitter {
 	return func(_ []*ir.Shape, args, results []ir.Type) bool {
 		return slices.Equal(args, takes) && slices.Equal(results, gives)
+	}
+}
+
+// formatting takes a template, and then the values that it names.
+func formatting(gives ...ir.Type) fitter {
+	return func(shapes []*ir.Shape, _, results []ir.Type) bool {
+		if len(shapes) == 0 || shapes[0].Form != ir.TextForm || !slices.Equal(results, gives) {
+			return false
+		}
+		template, err := format.ParseTemplate(shapes[0].Name)
+		if err != nil || len(shapes) != 1+template.Positional+len(template.Names) {
+			return false
+		}
+		misfits := func(a format.Amount) bool { return a.IsValue && shapes[1+a.N].Form != ir.ScalarForm }
+		return !slices.ContainsFunc(template.Holes, func(h format.Hole) bool { return misfits(h.Width) || misfits(h.Precision) })
+	}
+}
+
+func onTexts(n int, gives ir.Type) fitter {
+	return func(shapes []*ir.Shape, _, results []ir.Type) bool {
+		isOther := func(s *ir.Shape) bool { return s.Form != ir.TextForm && s.Form != ir.StringForm }
+		return len(shapes) == n && !slices.ContainsFunc(shapes, isOther) && slices.Equal(results, []ir.Type{gives})
 	}
 }
 
@@ -68,7 +101,7 @@ func fitsRandom(shapes []*ir.Shape, args, results []ir.Type) bool {
 }
 
 // factorisation takes a matrix, and gives arrays of these ranks.
-func factorisation(ranks ...int) func([]*ir.Shape, []ir.Type, []ir.Type) bool {
+func factorisation(ranks ...int) fitter {
 	return func(_ []*ir.Shape, args, results []ir.Type) bool {
 		return len(args) == 1 && args[0].Rank == 2 && args[0].HasFloats() &&
 			slices.EqualFunc(results, ranks, func(t ir.Type, rank int) bool { return t == ir.Type{Kind: args[0].Kind, Rank: rank} })

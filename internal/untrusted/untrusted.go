@@ -33,6 +33,8 @@ func Guard(main *ir.Func) ([]*ir.Func, error) {
 				branchFor(in)
 			case in.Op == ir.OpLoop:
 				guardBound(in)
+			case in.Op == ir.OpDropLast:
+				b.Assert(b.Binary(ir.OpGt, b.Len(in.Args[0]), ir.Index(0)), "an empty array has no last element to drop", "")
 			case in.Op == ir.OpHost:
 				guardHost(b, in)
 			}
@@ -51,7 +53,7 @@ func reachable(main *ir.Func) []*ir.Func {
 		next := funcs[i].Callees()
 		if funcs[i].Rules != nil {
 			if rules, err := funcs[i].Rules(); err == nil {
-				next = append(next, rules.JVP, rules.VJP, rules.Forward, rules.Reverse)
+				next = append(next, rules.JVP, rules.Recurrence, rules.VJP, rules.Forward, rules.Reverse)
 			}
 		}
 		for _, f := range next {

@@ -174,6 +174,13 @@ static inline ad_word *ad_append(ad_run *run, ad_array **place, ad_contents cont
     return a->at + a->len - 1;
 }
 
+static void ad_drop_last(ad_run *run, ad_array **place) {
+    if (ad_len(*place) == 0) return;
+    ad_array *a = ad_own(run, place, (*place)->contents, 0);
+    a->len--;
+    if (a->contents == AD_ROWS) ad_release(run, a->at[a->len].row);
+}
+
 static void ad_same_shape(ad_run *run, const ad_array *a, const ad_array *b, int line, const char *format) {
     if (ad_len(a) != ad_len(b)) ad_fail(run, ADREPL_BAD_LENGTH, line, format, (long long)ad_len(a), (long long)ad_len(b));
     for (int64_t i = 0; i < ad_len(a) && a->contents == AD_ROWS; i++) ad_same_shape(run, a->at[i].row, b->at[i].row, line, format);

@@ -1,0 +1,34 @@
+//go:build tools
+
+package export_test
+
+import (
+	"regexp"
+	"strings"
+	"testing"
+
+	"github.com/adrepl/adrepl/internal/export/exporttest"
+)
+
+// TestEveryCaseInC exports each expression of each case.
+func TestEveryCaseInC(t *testing.T) {
+	batch, refused := exporttest.NewBatch(t), 0
+	unexportable := regexp.MustCompile(`cannot be exported|returns a function|too many to write`)
+	exporttest.EachCase(t, "../../testdata/cases", func(t *testing.T, s *exporttest.Session, expression string) {
+		tolerance := 1e-10
+		if strings.Contains(s.Ask(":type "+expression).Output+expression, "f32") {
+			tolerance = 1e-5
+		}
+		switch refusal := batch.Add(s, expression, t.Name()+": "+expression, tolerance); {
+		case refusal.Report == "":
+		case unexportable.MatchString(refusal.Message):
+			refused++
+		case s.Ask(":ir || { "+expression+"\n} opt").Report == "": // else it does not compile as a function
+			t.Errorf("%s\n%s", expression, refusal.Report)
+		}
+	})
+	batch.Check()
+	if t.Logf("%d compared, %d refused", batch.Compared, refused); batch.Compared < 5*refused+1 {
+		t.Error("too few could be exported")
+	}
+}
