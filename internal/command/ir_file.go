@@ -15,6 +15,8 @@ func (c *call) writeJSON(f *lang.Function, stage string, code *ir.Func) (err err
 		if code, err = c.compileForOutside(f.Func); err != nil {
 			return err
 		}
+	} else if whole := withStage(f, code); whole != nil {
+		code, stage = whole, "primal"
 	}
 	main, err := c.standalone(f, code)
 	if err != nil {
@@ -35,6 +37,26 @@ func (c *call) writeJSON(f *lang.Function, stage string, code *ir.Func) (err err
 		c.note("it is larger than the %d MiB that :import can read", syntax.MaxInputBytes>>20)
 	}
 	return nil
+}
+
+// withStage is the derivative f with a stage in place of its derivative instruction, so
+// that it is called as f is. It is nil if the stage does not take and give the same.
+func withStage(f *lang.Function, stage *ir.Func) *ir.Func {
+	in := f.Derivative
+	if in == nil || stage == f.Func ||
+		!slices.Equal(ir.TypesOf(in.Args), ir.TypesOf(stage.Params())) || !slices.Equal(ir.TypesOf(in.Results), stage.Results) {
+		return nil
+	}
+	whole, copier := ir.NewFunc(stage.Name, stage.Span), ir.NewCopier()
+	copier.Rewrite = func(b *ir.Builder, other *ir.Instr) bool {
+		if other == in {
+			copier.Bind(in.Results, b.Inline(stage, copier.List(in.Args)))
+		}
+		return other == in
+	}
+	copier.Block(whole.Body, f.Func.Body)
+	whole.Results = f.Func.Results
+	return whole
 }
 
 // standalone is code, which is a stage of f, as a caller outside can use it: what
