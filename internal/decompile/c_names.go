@@ -37,7 +37,7 @@ var cWords = wordSet(`alignas alignof and asm auto bool break case catch char cl
 	default delete do double else enum explicit export extern false float for friend goto if inline int long mutable namespace
 	new noexcept not nullptr operator or private protected public register restrict return short signed sizeof static struct
 	switch template this throw true try typedef typeid typename typeof union unsigned using virtual void volatile while xor
-	run errno stdin stdout stderr linux unix i386 near far complex imaginary setjmp math_errhandling size_t
+	run errno stdin stdout stderr linux unix i386 near far complex imaginary setjmp longjmp math_errhandling size_t
 	NULL NAN INFINITY EOF BUFSIZ MAXFLOAT NFDBITS DOMAIN SING OVERFLOW UNDERFLOW TLOSS PLOSS HUGE
 	WNOHANG WUNTRACED WSTOPPED WEXITED WCONTINUED WNOWAIT fmod isnan`)
 

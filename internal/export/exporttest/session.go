@@ -2,6 +2,8 @@
 package exporttest
 
 import (
+	"flag"
+	"hash/crc32"
 	"math"
 	"os"
 	"path/filepath"
@@ -81,7 +83,10 @@ func (s *Session) Parts(text string) (callee string, args []string, isCall bool)
 	return call.Fun.Span().Text(), args, true
 }
 
-// EachCase runs the cases in a folder, entry by entry. It calls visit just before each expression that may give a value.
+var all = flag.Bool("all", false, "try every expression of the cases, and not a sample")
+
+// EachCase runs the cases in a folder, entry by entry. It calls visit just before
+// each expression that may give a value: under -all, or else before one in eight.
 func EachCase(t *testing.T, folder string, visit func(t *testing.T, s *Session, expression string)) {
 	folder, _ = filepath.Abs(folder)
 	paths, _ := filepath.Glob(filepath.Join(folder, "*", "*.ad"))
@@ -108,7 +113,9 @@ func EachCase(t *testing.T, folder string, visit func(t *testing.T, s *Session, 
 					if s.Ask(waiting).Report != "" {
 						return
 					}
-					visit(t, s, text)
+					if *all || crc32.ChecksumIEEE([]byte(text))%8 == 0 {
+						visit(t, s, text)
+					}
 					waiting = ""
 				} else if _, isCommand := entry.(*syntax.Command); !isCommand && !strings.HasSuffix(text, ";") {
 					text += ";"
