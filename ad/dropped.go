@@ -110,7 +110,7 @@ func firstOrdinary(in *ir.Instr, ordinary, careful *ir.Func) *ir.Func {
 func withStrongSeeds(in *ir.Instr, derived *ir.Func) *ir.Func {
 	f, b := build.Func(derived.Name, derived.Span, derived.Params())
 	args := slices.Clone(f.Params())
-	for k := len(in.Wrt); k < len(args); k++ {
+	for k := len(in.Wrt); k < len(args) && (in.Op == ir.OpJVP || in.Op == ir.OpVJP); k++ {
 		args[k] = strongzero.Strengthen(b, args[k])
 	}
 	results := slices.Clone(b.Call(derived, args...).Results)

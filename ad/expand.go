@@ -160,6 +160,9 @@ func (e expander) derive(in *ir.Instr) (*ir.Func, error) {
 	if known := in.Callee.Memo(key); known != nil {
 		return known, nil
 	}
+	if in.Op == ir.OpJet || in.Op == ir.OpLinks {
+		return e.deriveBeside(in, key)
+	}
 	d, inner, err := e.begin(in)
 	if err == nil {
 		err = d.run(nil)

@@ -6,6 +6,7 @@ import (
 
 	"github.com/adrepl/adrepl/ad/internal/list"
 	"github.com/adrepl/adrepl/ad/internal/lower"
+	"github.com/adrepl/adrepl/ad/internal/vector"
 	"github.com/adrepl/adrepl/ir"
 )
 
@@ -80,8 +81,8 @@ const (
 // Lower gives f with no push or pop left. It comes after the outermost derivative,
 // because only push and pop say enough for another derivative to be taken.
 func Lower(ctx context.Context, f *ir.Func, o Options) (*ir.Func, error) {
-	var err error
-	if o.Tape != TapeStack {
+	f, err := vector.Group(ctx, f)
+	if err == nil && o.Tape != TapeStack {
 		f, err = lower.Static(ctx, f, o.Tape == TapeStatic)
 	}
 	if err == nil {
