@@ -46,7 +46,9 @@ func arrayBuiltins() []*builtin {
 	}, {
 		name: "zeros_like", least: 1, most: 1,
 		check: func(c *checker, u *use) *typ { return c.data(u, u.args[0]) },
-		lower: func(l *lowerer, args []value, t *typ) value { return value{t, mapped(args[0].leaves, l.zerosLike)} },
+		lower: func(l *lowerer, args []value, t *typ) value {
+			return value{t, mapped(args[0].leaves, l.zerosLike)}.withLabelsOf(args[0])
+		},
 	}, {
 		name: "flatten", least: 1, most: 1,
 		check: func(c *checker, u *use) *typ { return arrayOf(c.numberIn(u, floats, true)) },

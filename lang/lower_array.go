@@ -122,6 +122,8 @@ func (l *lowerer) zerosLike(v *ir.Value) *ir.Value {
 func (l *lowerer) foldFloats(v value, state []*ir.Value, visit func(x *ir.Value, state []*ir.Value) []*ir.Value) []*ir.Value {
 	switch {
 	case !v.t.holdsFloat():
+	case v.t.form == enumForm:
+		state = l.foldVariant(v, state, visit)
 	case v.t.form == scalarForm:
 		state = visit(v.only(), state)
 	case v.t.form == arrayForm:
@@ -138,6 +140,9 @@ func (l *lowerer) foldFloats(v value, state []*ir.Value, visit func(x *ir.Value,
 
 // floatCount is how many floats v holds.
 func (l *lowerer) floatCount(v value) *ir.Value {
+	if v.t.holdsEnum() {
+		return l.activeFloatCount(v)
+	}
 	total := ir.Index(0)
 	for _, x := range floatLeaves(v.leaves) {
 		total = l.plus(total, l.elementCount(x))
@@ -197,6 +202,8 @@ func (l *lowerer) refill(v value, at *ir.Value, float func(at *ir.Value, kind ir
 	switch {
 	case !v.t.holdsFloat():
 		return v, at
+	case v.t.form == enumForm:
+		return l.refillVariant(v, at, float)
 	case v.t.form == scalarForm:
 		return leaf(float(at, v.t.kind)), l.plus(at, ir.Index(1))
 	case v.t.form == arrayForm:

@@ -52,13 +52,16 @@ func (l *lowerer) place(x syntax.Expr) *place {
 }
 
 func (l *lowerer) rootPlace(x syntax.Expr) *place {
+	if p := l.aliasedPlace(x); p != nil {
+		return p
+	}
 	p := &place{whole: true}
 	name, isName := x.(*syntax.Name)
 	switch {
 	case isName && l.variableOf(name) != nil:
 		p.local = l.variableOf(name)
 		p.t = l.get(p.local).t
-	case isName:
+	case isName && l.applications[name] == nil && l.builtins[name] == nil:
 		defer l.at(name.Span())()
 		p.global, p.t = l.defined(name.Name, l.types[name])
 	default:
