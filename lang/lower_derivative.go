@@ -66,7 +66,7 @@ func (l *lowerer) withFloats(like value, floats []*ir.Value) value {
 		next := floats[0]
 		floats = floats[1:]
 		return next
-	})}
+	})}.withLabelsOf(like)
 }
 
 // differentiate emits a derivative instruction. It gives the function's result, if
@@ -110,6 +110,9 @@ func (l *lowerer) derivative(operator string, f value, args []value, result *typ
 	}
 	xs, extra := args[:len(sig.params)], leavesOf(args[len(sig.params):])
 	s := l.subject(f, sig, xs)
+	if operator == "jvp" || operator == "hvp" {
+		l.requireSameVariants(tuple(varying(sig, xs)...), tuple(args[len(xs):]...), operator)
+	}
 	switch operator {
 	case "grad":
 		_, dxs := l.reverse(ir.OpGrad, s, nil, false, false)
@@ -117,7 +120,9 @@ func (l *lowerer) derivative(operator string, f value, args []value, result *typ
 	case "value_and_grad":
 		return tuple(l.reverse(ir.OpGrad, s, nil, true, false))
 	case "vjp":
-		return tuple(l.reverse(ir.OpVJP, s, extra, true, false))
+		y, dxs := l.reverse(ir.OpVJP, s, extra, true, false)
+		l.requireSameVariants(y, args[len(xs)], operator)
+		return tuple(y, dxs)
 	case "jvp":
 		return tuple(l.forward(s, extra, false))
 	case "hvp":

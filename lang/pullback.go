@@ -27,6 +27,7 @@ func (w *world) reach(names []string) []string {
 		pending = append(pending, canonical(name))
 		switch def := w.names[name]; {
 		case def == nil:
+			pending = append(pending, w.methodsUnder(name)...)
 		case def.kind == FunctionKind:
 			pending, rules = append(pending, w.mentionedBy(def)...), slices.Concat(rules, w.rules[topic{def: def}])
 		case def.kind == StructKind:
@@ -72,7 +73,8 @@ func (w *world) snapshot(back *typ) *world {
 	for _, name := range w.reach(namesIn(back)) {
 		frozen.rules[topic{name: name}] = w.rules[topic{name: name}]
 		if def := w.names[name]; def != nil {
-			frozen.names[name], frozen.rules[topic{def: def}] = def, w.rules[topic{def: def}]
+			frozen.bind(name, def)
+			frozen.rules[topic{def: def}] = w.rules[topic{def: def}]
 		}
 	}
 	return frozen
@@ -90,7 +92,8 @@ func (l *lowerer) back(back, seed value) value {
 		s.operands = append(s.operands, back.part(2).leaves...)
 		s.wrt = append(s.wrt, make([]bool, len(c.reads))...)
 	}
-	_, dxs := l.reverse(ir.OpVJP, s, seed.leaves, true, true)
+	y, dxs := l.reverse(ir.OpVJP, s, seed.leaves, true, true)
+	l.requireSameVariants(y, seed, "back")
 	return dxs
 }
 
