@@ -254,11 +254,7 @@ func (c *checker) power(o operation, base, exponent *typ) *typ {
 			return []*typ{base.core(), exponent.core(), result}
 		}
 		if !c.narrow(base.core(), floats) {
-			help := castMend(o.x, base, scalar(ir.F64))
-			if o.x != nil && base.isInt() && exponent.class()&integers != 0 {
-				help += fmt.Sprintf("; for an integer result, write pow(%s, %s)", brief(o.x), brief(o.y))
-			}
-			fail(o.span, help, "the base of a power must be a float, but this is %s", describe(base))
+			fail(o.span, baseMend(o, base, exponent), "the base of a power must be a float, but this is %s", describe(base))
 		}
 		if !exponent.core().isNumber() {
 			c.misfit(o, base, exponent)
@@ -279,6 +275,15 @@ func (c *checker) power(o operation, base, exponent *typ) *typ {
 		return true
 	})
 	return result
+}
+
+// baseMend knows that between integers Python's ** is an integer, and Rust's ^ is not a power.
+func baseMend(o operation, base, exponent *typ) string {
+	mend := castMend(o.x, base, scalar(ir.F64))
+	if o.x == nil || !base.isInt() || exponent.class()&integers == 0 {
+		return mend
+	}
+	return fmt.Sprintf("%s; for an integer power, write pow(%s, %s), and for an exclusive or, xor(%[2]s, %[3]s)", mend, brief(o.x), brief(o.y))
 }
 
 // exponent gives a float exponent the type of its base. Its literals are floats
