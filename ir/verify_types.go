@@ -273,6 +273,12 @@ func verifyCall(in *Instr) error {
 		switch {
 		case in.Op == OpJVP:
 			takes, gives = slices.Concat(takes, inputs), slices.Concat(gives, outputs)
+		case in.Op == OpJet:
+			takes = slices.Concat(takes, []Type{I64.Type()}, inF64(inputs, 1))
+			gives = slices.Concat(gives, inF64(outputs, 1))
+		case in.Op == OpLinks:
+			takes = slices.Concat(takes, inF64(inputs, 0))
+			gives = slices.Concat(gives, inF64(outputs, 0), []Type{I64.Type().Array()})
 		case in.Op == OpVJP:
 			takes, gives = slices.Concat(takes, outputs), slices.Concat(gives, inputs)
 		case len(gives) != 1 || len(outputs) != 1 || gives[0].IsArray():
@@ -284,6 +290,15 @@ func verifyCall(in *Instr) error {
 		}
 	}
 	return cmp.Or(sameTypes("it passes", in.Args, takes), sameTypes("it gives", in.Results, gives))
+}
+
+// inF64 has a plain type of f64 for each of types, with some more levels of array.
+func inF64(types []Type, levels int) []Type {
+	changed := make([]Type, len(types))
+	for i, t := range types {
+		changed[i] = Type{Kind: F64, Rank: t.Rank + levels}
+	}
+	return changed
 }
 
 // verifyLinear ignores which arrays are sparse, since a user's transpose sees plain ones.
