@@ -34,6 +34,9 @@ def arguments(kind):
     scores = [(0.3, -1.0, 2.0), (0.0, 0.0, 0.0), (40.0, 0.0, -1.0), (0.0, -40.0, -41.0), (-40.0, 0.0, 1.0), (1000.0, 990.0, 970.0), (-1000.0, -1001.0, -1030.0)]
     powers = [(2.5, 1.5), (1.0, 7.0), (3.0, 0.0), (3.0, 1.0), (1 + eps, 1000.0), (1e-8, 2.0), (1e8, -2.5), (tiny[2], 0.5), (huge[2], 0.5), (huge[2], 1e-3), (2.0, tiny[3])]
     samples = [(1.0, 2.0, 6.0), (1e6, 1e6 + 1, 1e6 + 5), (tiny[1], 5 * tiny[1], -tiny[1]), (huge[3], -huge[3], 5 * huge[3])]
+    scaled = [(3 * scale, scale) for scale in (1.0, tiny[2], huge[2])]
+    spread = scaled + [(3 * small, small), (3 * large, large)]
+    apart = [(small, -large, large), (-tiny[0], tiny[0], huge[-1]), (huge[-1], -tiny[0], tiny[0])]
     return {
         "sin": (mp.sin, line),
         "cos": (mp.cos, line),
@@ -63,6 +66,7 @@ def arguments(kind):
         "sigmoid": (lambda x: 1 / (1 + mp.exp(-x)), line),
         "softplus": (lambda x: mp.log1p(mp.exp(x)), line),
         "abs": (abs, both(positive)),
+        "|x| floor(x) + ceil(x) + round(x) + sign(x)": (lambda x: mp.floor(x) + mp.ceil(x) + mp.nint(x) + mp.sign(x), both(tiny + [0.3, 2.7])),
         "relu": (lambda x: max(x, 0 * x), both(positive)),
         "|x| x ** 2": (lambda x: x**2, line),
         "|x| x ** 3": (lambda x: x**3, line),
@@ -81,6 +85,23 @@ def arguments(kind):
         "|x, y, z| mean([x, y, z])": (lambda *a: sum(a) / 3, samples),
         "|x, y, z| variance([x, y, z])": (lambda *a: sum((x - sum(a) / 3) ** 2 for x in a) / 3, samples),
         "|x, y, z| prod([x, y, z])": (lambda x, y, z: x * y * z, [(2.0, 0.0, 5.0), (0.0, 0.0, 3.0), (small, large, 3.0)]),
+        "|x, y, z| min(x, y, z)": (min, apart),
+        "|x, y, z| max(x, y) + maximum([y, z]) / 4.0": (lambda x, y, z: max(x, y) + max(y, z) / 4, apart),
+        "clamp": (lambda x, low, high: min(max(x, low), high), apart),
+        "|x, y, z| cumsum(sort([x, y, z]))[1]": (lambda *a: sum(sorted(a)[:2]), apart[:1]),
+        "|x, y| dot([x, y], [y, y])": (lambda x, y: x * y + y * y, scaled),
+        "|x, y| det([[x, y], [y, x]])": (lambda x, y: x * x - y * y, scaled + [(1.0, 1.0), (0.0, 0.0)]),
+        "|x, y| inv([[x, y], [y, x]])[0, 0]": (lambda x, y: x / (x * x - y * y), scaled),
+        "|x, y| solve([[x, y], [y, x]], [y, 0.0])[0]": (lambda x, y: x * y / (x * x - y * y), spread),
+        "|x, y| solve_lower([[x, 0.0], [y, x]], [y, 0.0])[1]": (lambda x, y: -(y / x) ** 2, spread),
+        "|x, y| solve_upper([[x, y], [0.0, x]], [0.0, y])[0]": (lambda x, y: -(y / x) ** 2, spread),
+        "|x, y| cholesky([[x, y], [y, x]])[1, 1]": (lambda x, y: mp.sqrt(x - y * y / x), spread),
+        "|x, y| eigh([[x, y], [y, -x]]).0[1]": (mp.hypot, spread),
+        "|x, y| eigh([[x, y], [y, -x]]).1[0, 1]": (lambda x, y: mp.cos(mp.atan2(y, x) / 2), scaled),
+        "|x, y| qr([[x], [y]]).0[0, 0]": (lambda x, y: x / mp.hypot(x, y), scaled),
+        "|x, y| qr([[x], [y]]).1[0, 0]": (mp.hypot, spread),
+        "|x, y| svd([[x, y]]).1[0]": (mp.hypot, spread),
+        "|x, y| svd([[x, y], [y, 0.0]]).0[0, 0]": (lambda x, y: mp.cos(mp.atan2(2 * y, x) / 2), scaled),
         "|x, y| logdet([[x, y], [0.0, -x]])": (lambda x, y: mp.log(x * x), [(3.0, 1.0), (huge[3], 1.0), (large, large)]),
     }
 
