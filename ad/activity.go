@@ -75,6 +75,9 @@ func (an *analysis) varyThrough(at *dataflow.Facts, call *ir.Instr, m *method) {
 		}
 		return at.Of(call.Args[i])
 	}))
+	if m.reachesUsersRule() {
+		at.Add(usersRule, varied)
+	}
 	for k, result := range call.Results {
 		if m.yieldOf[k] != nowhere {
 			at.Add(result, m.facts.Of(m.target.Body.Yield[m.yieldOf[k]]))

@@ -46,8 +46,16 @@ const nowhere = -1
 // half may push an active slot. A user's #[jvp] rule may give no tangent because it
 // stops with an error, and its value is the one that counts.
 func (m *method) alwaysApplies(call *ir.Instr) bool {
-	return call.TakesTape() || m.kind == byLinearRule && !m.rule.Builtin
+	return call.TakesTape() || m.reachesUsersRule()
 }
+
+// reachesUsersRule reports whether m is a user's #[jvp] rule, or a body in which one applies.
+func (m *method) reachesUsersRule() bool {
+	return m.kind == byLinearRule && !m.rule.Builtin || m.kind == byBody && m.facts.Of(usersRule) == varied
+}
+
+// usersRule is marked like a value of each function that reaches such a rule, so that the solver spreads the fact.
+var usersRule = &ir.Value{Owner: &ir.Block{}}
 
 // chooseMethod picks a rule or the body for a call with varied arguments. Within
 // a #[jvp] rule only the tangents vary, and they go through bodies: a linear

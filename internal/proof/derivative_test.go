@@ -2,7 +2,6 @@ package proof
 
 import (
 	"fmt"
-	"slices"
 	"strings"
 )
 
@@ -67,50 +66,3 @@ func (s scope) derivative(t *typ, depth int) (expr, bool) {
 }
 
 func cosines(x string) string { return "unflatten(" + x + ", cos(flatten(" + x + ")))" }
-
-// ruled gives f a twin with rules. The rules are those of f, whatever the twin's
-// own body does, so a rule that is ignored at any order shows.
-func (g *generator) ruled(f *function) *function {
-	twin := &function{name: g.name("ruled"), params: f.params, result: f.result}
-	names := strings.Join(mapped(f.params, func(p *variable) string { return p.name }), ", ")
-	wrt := slices.DeleteFunc(slices.Clone(f.params), func(p *variable) bool { return !p.typ.hasFloats() })
-	dxs := wrt[0].typ.name
-	if len(wrt) > 1 {
-		dxs = tupleOf().compose(mapped(wrt, func(p *variable) string { return p.typ.name }))
-	}
-	forwards, backwards := g.evenly(3) > 0, g.evenly(3)
-	factor := 1.0
-	if forwards {
-		factor = 0.5
-	} else if backwards == 0 {
-		backwards = 2
-	}
-	fill := strings.NewReplacer(
-		"$f", f.name, "$twin", twin.name, "$params", signature(f.params), "$args", names, "$T", f.result.name, "$dxs", dxs,
-		"$tangents", strings.Join(mapped(wrt, func(p *variable) string { return "d" + p.name + ": " + p.typ.name }), ", "),
-		"$dargs", strings.Join(mapped(wrt, func(p *variable) string { return "d" + p.name }), ", "),
-		"$pushes", strings.Join(mapped(f.params, func(p *variable) string { return "push(" + p.name + "); " }), ""),
-		"$pops", strings.Join(mapped(indices(len(f.params)), func(k int) string {
-			p := f.params[len(f.params)-1-k]
-			return "let " + p.name + ": " + p.typ.name + " = pop(); "
-		}), ""),
-	).Replace
-	g.items = append(g.items, fill("fn $twin($params) -> $T { "+floatText(factor)+" * $f($args) }"))
-	if forwards {
-		g.items = append(g.items, fill("#[jvp($twin)]\nfn $twin_jvp($params, $tangents) -> ($T, $T) { ($twin($args), jvp($f)($args, $dargs).1) }"))
-	}
-	switch backwards {
-	case 1:
-		g.items = append(g.items, fill("#[vjp($twin)]\nfn $twin_vjp($params, dy: $T) -> $dxs { vjp($f)($args, dy).1 }"))
-	case 2:
-		g.items = append(g.items,
-			fill("#[forward($twin)]\nfn $twin_forward($params) -> $T { $pushes$twin($args) }"),
-			fill("#[reverse($twin)]\nfn $twin_reverse(dy: $T) -> $dxs { $popsvjp($f)($args, dy).1 }"))
-	}
-	g.nested = true
-	twin.run = func(args []value) (value, env) {
-		y, _ := f.run(args)
-		return y.each(func(x dual) dual { return slices.Concat(dual{factor * x[0]}, x[1:]) }), nil
-	}
-	return twin
-}

@@ -24,9 +24,10 @@ func (s scope) expr(t *typ, depth int) expr {
 		options = append(options, s.arithmeticOptions(t, sub)...)
 		options = append(options, option[expr]{2, func() (expr, bool) { return s.derivative(t, depth-1) }})
 	}
+	options = append(options, s.numpyOptions(t, sub)...)
 	switch t {
 	case floatType:
-		options = slices.Concat(options, s.floatOptions(sub), s.reductionOptions(sub))
+		options = slices.Concat(options, s.floatOptions(sub), s.reductionOptions(sub), s.droppingOptions(depth-1, sub))
 	case intType:
 		options = append(options, s.intOptions(sub)...)
 	case boolType:
@@ -197,7 +198,7 @@ func (s scope) reductionOptions(sub func(*typ) expr) []option[expr] {
 	}
 	return []option[expr]{
 		reduce(2, "sum(%s)", total, vectorType, matrixType),
-		reduce(1, "mean(%s)", func(xs []dual) dual { return total(xs).over(dual{float64(len(xs))}) }, vectorType, matrixType),
+		reduce(1, "mean(%s)", mean, vectorType, matrixType),
 		reduce(1, "maximum(%s)", func(xs []dual) dual { return s.extreme(xs, 1) }, vectorType, matrixType),
 		always(1, func() expr {
 			return s.apply("sum(sin(matmul(transpose(%s), %s)))", func(a ...value) value {
@@ -331,7 +332,10 @@ func (s scope) closure(from []*typ, to *typ, depth int) expr {
 	params := mapped(from, func(t *typ) *variable { return s.variable(t, false) })
 	inside := s.sealed().with(params...)
 	inside.result = to
-	body := inside.body(to, 1, depth)
+	return closureOf(params, to, inside.body(to, 1, depth))
+}
+
+func closureOf(params []*variable, to *typ, body expr) expr {
 	return expr{"(|" + signature(params) + "| -> " + to.name + " " + body.text + ")", func(e env) value {
 		captured := maps.Clone(e)
 		return value{call: func(args []value) value {

@@ -12,6 +12,8 @@ type function struct {
 	result    *typ
 	recursive bool
 	partner   string // a function that only calls this one, for mutual recursion
+	ruled     bool   // it has rules, or only calls one that has
+	flat      bool   // its body has slope 0, and only its reverse rule knows better
 	run       func(args []value) (result value, frame env)
 }
 
@@ -44,10 +46,8 @@ func (g *generator) parameters(from []*typ) []*variable {
 func (g *generator) helper() {
 	f := &function{name: g.name("f"), result: pick(g, slices.Concat(differentiableTypes, []*typ{floatType, floatType, floatType, intType, unaryType})...)}
 	g.fuel = 2 + g.evenly(1+g.size/2)
-	if g.oneIn(5) {
-		f.params, f.result = g.parameters(dataTypes), pick(g, differentiableTypes...)
-		g.define(f, scope{generator: g, order: maxOrder}, "")
-		g.functions = append(g.functions, g.ruled(f))
+	if g.oneIn(4) {
+		g.ruledHelper(f)
 		return
 	}
 	f.params = g.parameters(append(slices.Clone(dataTypes), unaryType, unaryType))
@@ -183,6 +183,9 @@ func (g *generator) objective() *function {
 	statements := []stmt{s.statement(3)}
 	statements = append(statements, s.statements(1+g.size/5, 3)...)
 	result := s.expr(floatType, 2)
+	if ruled := s.callee(func(f *function) bool { return f.ruled }); ruled != nil {
+		result = s.apply("%s + sum(sin(flatten(%s)))", plusSines, result, s.callOf(ruled, 1))
+	}
 	for _, v := range s.visible(floatType, false) {
 		result = s.drawingOn(v, result)
 	}
@@ -190,15 +193,15 @@ func (g *generator) objective() *function {
 	return f
 }
 
+func plusSines(a ...value) value { return value{x: a[0].x.plus(total(a[1].each(dual.sin).floats()))} }
+
 // drawingOn adds to sum a term in the floats of v: all of them, or one, which compiles faster.
 func (s scope) drawingOn(v *variable, sum expr) expr {
 	switch {
 	case v.typ == vectorType && s.evenly(4) > 0:
 		return s.apply("%s + dot(%s, %[2]s)", func(a ...value) value { return value{x: a[0].x.plus(inner(a[1], a[1]))} }, sum, v.expr())
 	case v.typ != floatType && s.oneIn(3):
-		return s.apply("%s + sum(sin(flatten(%s)))", func(a ...value) value {
-			return value{x: a[0].x.plus(total(a[1].each(dual.sin).floats()))}
-		}, sum, v.expr())
+		return s.apply("%s + sum(sin(flatten(%s)))", plusSines, sum, v.expr())
 	}
 	s.variables = []*variable{v}
 	p, _ := s.place(floatType, false)

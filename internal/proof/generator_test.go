@@ -40,6 +40,7 @@ type generator struct {
 	functions []*function
 	globals   []expr
 	nested    bool // the program takes derivatives itself
+	drops     bool // it drops values that are not finite, or whose slopes are not
 }
 
 // A scope is a place in the program.

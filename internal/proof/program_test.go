@@ -11,10 +11,13 @@ import (
 type program struct {
 	items     string
 	queries   []query // value_and_grad, jvp, and perhaps one of second order
-	direction []dual  // the tangents of the jvp
+	objective *objective
+	direction []dual // the tangents of the jvp
 	verdict   verdict
 	tolerance float64
-	nested    bool
+	nested    bool // it takes derivatives itself, or has rules
+	ruled     bool // it has rules
+	drops     bool // its ordinary derivative may be a needless NaN
 }
 
 type query struct {
@@ -51,12 +54,13 @@ func generate(t *rapid.T, size int) program {
 	}
 	o.direction = group(mapped(o.wrt, func(k int) value { return g.data(f.params[k].typ).asDerivative() })...)
 
-	p := program{items: strings.Join(g.items, "\n"), direction: o.direction.floats(), nested: g.nested}
+	p := program{items: strings.Join(g.items, "\n"), objective: o, direction: o.direction.floats(), nested: g.nested, drops: g.drops}
+	p.ruled = slices.ContainsFunc(g.functions, func(f *function) bool { return f.ruled })
 	questions := []question{o.gradient(), o.tangent()}
 	if second := g.evenly(6); strings.Contains(p.items, "matmul") {
 		questions = append(questions, o.secondOrder(1)) // only this reaches the transpose of its transpose
-	} else if second > 2 && len(p.direction) <= 12 {
-		questions = append(questions, o.secondOrder(second-3))
+	} else if (second > 2 || p.ruled) && len(p.direction) <= 12 {
+		questions = append(questions, o.secondOrder(second%3))
 	}
 	p.verdict = verdictOf(func() { o.at(o.point()) })
 	printed := slices.Clone(g.printed)
@@ -120,7 +124,11 @@ func (o *objective) gradient() question {
 }
 
 func (o *objective) tangent() question {
-	return question{"jvp(f)(" + o.argsText() + ", " + o.listText(o.direction) + ")", func() string {
+	text := "jvp(f)(" + o.argsText() + ", " + o.listText(o.direction) + ")"
+	if slices.ContainsFunc(o.functions, func(f *function) bool { return f.flat }) {
+		text = "jvp(|_: f64| " + text + ")(0.0, 1.0).0" // forward mode follows a reverse rule only in a higher derivative
+	}
+	return question{text, func() string {
 		return group(o.jvp(o.at, o.point(), o.direction.floats())).text(tupleOf(floatType, floatType))
 	}}
 }

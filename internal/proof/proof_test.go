@@ -2,25 +2,15 @@ package proof
 
 import (
 	"context"
-	"flag"
 	"fmt"
-	"math"
 	"regexp"
-	"runtime/debug"
 	"slices"
-	"strconv"
 	"strings"
 	"testing"
 
 	"pgregory.net/rapid"
 
 	"github.com/adrepl/adrepl/session"
-)
-
-var (
-	programs = flag.Int("programs", 400, "how many programs to generate")
-	size     = flag.Int("size", 25, "roughly the most compound statements and expressions in a function")
-	seed     = flag.Uint64("seed", 1, "the seed of the generator; 0 draws one")
 )
 
 // A run has a value for each of these settings.
@@ -45,28 +35,12 @@ func runsOf(t *rapid.T, p program) []run {
 	}
 }
 
-type tally struct{ compared, failing, unfit, refusedStatic, roundTrips int }
+type tally struct{ compared, failing, refusedStatic, roundTrips, withoutCheckpoints int }
 
 func TestGeneratedPrograms(t *testing.T) {
-	t.Setenv("ADREPL_VERIFY", "1") // the verifier after every pass, and a count of leaked arrays
-	for name, value := range map[string]string{
-		"rapid.checks": strconv.Itoa(*programs), "rapid.seed": strconv.FormatUint(*seed, 10), "rapid.nofailfile": "true",
-	} {
-		if err := flag.Set(name, value); err != nil {
-			t.Fatal(err)
-		}
-	}
-	defer debug.SetGCPercent(debug.SetGCPercent(800)) // all that a program makes is garbage at once
 	var count tally
-	rapid.Check(t, func(t *rapid.T) {
-		p := generate(t, *size)
-		if p.verdict == unfit {
-			count.unfit++
-			t.Skip("the reference cannot judge it")
-		}
-		if err := p.check(t.Context(), runsOf(t, p), &count); err != nil {
-			t.Fatalf("%v\n\n%s", err, p)
-		}
+	eachProgram(t, 1, func(t *rapid.T, p program, s *session.Session) error {
+		return p.check(t.Context(), s, runsOf(t, p), &count)
 	})
 	t.Logf("%+v", count)
 	if !t.Failed() && count.compared < *programs/2 {
@@ -74,33 +48,7 @@ func TestGeneratedPrograms(t *testing.T) {
 	}
 }
 
-// An answer is what an input printed, and the first line of its error.
-type answer struct {
-	lines []string
-	fault string
-}
-
-func ask(ctx context.Context, s *session.Session, text string) (a answer) {
-	err := s.Eval(ctx, session.Input{Text: text}, func(out session.Output) {
-		switch out.Kind {
-		case session.Result, session.Print, session.Display:
-			a.lines = append(a.lines, out.Text)
-		case session.Error:
-			a.fault = out.Text
-		}
-	})
-	if err != nil && a.fault == "" {
-		a.fault = err.Error()
-	}
-	return a
-}
-
-func (p program) check(ctx context.Context, runs []run, count *tally) error {
-	s := session.New(session.Options{})
-	defer s.Close()
-	if a := ask(ctx, s, p.items); a.fault != "" {
-		return fmt.Errorf("the definitions were refused: %s", a.fault)
-	}
+func (p program) check(ctx context.Context, s *session.Session, runs []run, count *tally) error {
 	var first []answer // under the defaults
 	for _, r := range runs {
 		for _, k := range r.queries {
@@ -119,6 +67,10 @@ func (p program) check(ctx context.Context, runs []run, count *tally) error {
 	}
 	count.compared++
 	err := p.checkIdentities(mapped(first, func(a answer) []float64 { return floatsIn(a.lines[len(a.lines)-1]) }))
+	if err == nil && p.ruled && checkpointPattern.MatchString(p.items) {
+		count.withoutCheckpoints++
+		err = p.checkCheckpoints(ctx)
+	}
 	if err != nil || p.nested {
 		return err
 	}
@@ -153,27 +105,6 @@ func (p program) judge(q query, got, first answer) error {
 		return fmt.Errorf("%s must fail as it runs, but gave %q %s", q.text, got.lines, got.fault)
 	case got.fault != first.fault || !slices.Equal(got.lines, first.lines):
 		return fmt.Errorf("%s gave\n%s\nbut under the defaults\n%s", q.text, got, first)
-	}
-	return nil
-}
-
-var floatPattern = regexp.MustCompile(`-?\d+(\.\d+(e[-+]?\d+)?|e[-+]?\d+)`)
-
-func floatsIn(line string) []float64 {
-	return mapped(floatPattern.FindAllString(line, -1), func(text string) float64 {
-		x, _ := strconv.ParseFloat(text, 64) // the pattern admits only floats
-		return x
-	})
-}
-
-func (p program) close(x, y float64) bool { return math.Abs(x-y) <= p.tolerance*(1+math.Abs(y)) }
-
-func (p program) compare(q query, got answer) error {
-	sameLine := func(a, b string) bool {
-		return floatPattern.ReplaceAllString(a, "#") == floatPattern.ReplaceAllString(b, "#") && slices.EqualFunc(floatsIn(a), floatsIn(b), p.close)
-	}
-	if got.fault != "" || !slices.EqualFunc(got.lines, q.want, sameLine) {
-		return fmt.Errorf("%s\n got %q %s\nwant %q", q.text, got.lines, got.fault, q.want)
 	}
 	return nil
 }

@@ -85,9 +85,9 @@ func (r *reference) sign(a, b float64) float64 {
 func (r *reference) extreme(floats []dual, direction float64) dual {
 	best := slices.MaxFunc(floats, func(a, b dual) int { return int(direction * r.sign(a[0], b[0])) })
 	tied := slices.DeleteFunc(slices.Clone(floats), func(x dual) bool { return x[0] != best[0] })
-	mean := total(tied).scale(1 / float64(len(tied)))
-	mean[0] = best[0]
-	return mean
+	shared := mean(tied)
+	shared[0] = best[0]
+	return shared
 }
 
 // A mapping is a function of its differentiable arguments, which are grouped in one value.

@@ -70,7 +70,7 @@ func (s *scope) statement(depth int) stmt {
 			t := pick(s.generator, append(slices.Clone(dataTypes), unaryType)...)
 			return s.let(t, s.expr(t, 2))
 		}),
-		{14, s.assignment}, {2, s.swap}, {1, s.append}, {1, s.report}, always(1, s.unpack),
+		{14, s.assignment}, {2, s.swap}, {2, s.selectionWrite}, {1, s.append}, {1, s.report}, always(1, s.unpack),
 	}
 	if s.fuel--; s.fuel > 0 && depth > 0 {
 		options = append(options, option[stmt]{5, s.callStatement}, option[stmt]{2 + 4*len(s.loops), s.exit},
