@@ -12,7 +12,8 @@ import (
 )
 
 // Strict are the flags of gcc that exported code must pass.
-var Strict = strings.Fields("-std=c99 -pedantic -Wall -Wextra -Werror -fsanitize=address,undefined -fno-sanitize-recover=all")
+var Strict = strings.Fields("-std=c99 -pedantic -Wall -Wextra -Werror -fsanitize=address,undefined -fno-sanitize-recover=all " +
+	"--param asan-instrumentation-with-call-threshold=0") // the same checks, but quicker to compile
 
 // A Batch is exports that are built as one program, since most of gcc's time goes on their common runtime.
 type Batch struct {
