@@ -13,7 +13,7 @@ const TYPES = { ".html": "text/html", ".js": "text/javascript", ".css": "text/cs
 const PROGRAMS = { chromium: ["chromium", "chromium-browser", "google-chrome"], firefox: ["firefox-esr", "firefox"] };
 
 /** No test measures time. This only turns a hang into a failure. */
-export const PATIENCE = 180_000;
+export const PATIENCE = Number(process.env.ADREPL_PATIENCE ?? 180) * 1000;
 
 async function listen(server) {
   await new Promise((resolve) => server.listen(0, "127.0.0.1", resolve));

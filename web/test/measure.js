@@ -45,10 +45,13 @@ try {
     console.log(`first gradient: ${(first - loaded).toFixed(0)} ms after the download`);
 
     async function open(program, fields) {
-      await page.evaluate((fragment) => {
-        document.body.ariaBusy = "true";
-        location.hash = fragment;
-      }, link(program, fields));
+      await page.evaluate(
+        (fragment) => {
+          document.body.ariaBusy = "true";
+          location.hash = fragment;
+        },
+        link(program, fields),
+      );
       await settled(page);
     }
     for (const view of await page.$$eval("#tabs button", (tabs) => tabs.map(({ value }) => value))) {

@@ -1,0 +1,123 @@
+//go:build tools
+
+package main
+
+import (
+	"encoding/json"
+	"flag"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"runtime"
+	"strings"
+	"testing"
+
+	"github.com/adrepl/adrepl/web/internal/evaluator"
+	"github.com/adrepl/adrepl/web/internal/site"
+)
+
+var (
+	built      = flag.String("site", "", "test the site in this folder, and build none")
+	allLessons = flag.Bool("all-lessons", false, "run every lesson in JupyterLite in both browsers, and not just two")
+)
+
+func run(t *testing.T, env []string, tool string, args ...string) {
+	t.Helper()
+	command := exec.CommandContext(t.Context(), tool, args...)
+	command.Env = append(os.Environ(), env...)
+	if output, err := command.CombinedOutput(); err != nil {
+		t.Errorf("%s %s: %v\n%s", tool, strings.Join(args, " "), err, output)
+	} else if testing.Verbose() {
+		t.Logf("%s", output)
+	}
+}
+
+func must(t *testing.T, err error) {
+	t.Helper()
+	if err != nil {
+		t.Fatal(err)
+	}
+}
+
+func TestScriptsAreTypedAndLinted(t *testing.T) {
+	must(t, site.Install(t.Context(), "..", true))
+	run(t, nil, "npm", "run", "check")
+}
+
+// TestSiteInBrowsers builds the site, and has the files in test/ drive it.
+func TestSiteInBrowsers(t *testing.T) {
+	must(t, site.Install(t.Context(), "..", true))
+	folder, scratch := *built, t.TempDir()
+	if folder == "" {
+		folder = filepath.Join(scratch, "site")
+		must(t, site.Build(t.Context(), folder, site.Options{Log: func(step string) { t.Log(step) }}))
+	}
+	t.Run("size", func(t *testing.T) {
+		info, err := os.Stat(filepath.Join(folder, "assets", "evaluator.bin"))
+		must(t, err)
+		if info.Size() > 5_000_000 {
+			t.Errorf("the evaluator is a download of %d bytes, which is over 5 MB", info.Size())
+		}
+	})
+
+	native := filepath.Join(scratch, "adrepl")
+	if runtime.GOOS == "windows" {
+		native += ".exe"
+	}
+	run(t, nil, "go", "build", "-o", native, "..")
+	transcripts := filepath.Join(scratch, "cases.json")
+	must(t, os.WriteFile(transcripts, nativeTranscripts(t), 0o666))
+	env := []string{"ADREPL_SITE=" + folder, "ADREPL_CASES=" + transcripts, "PATH=" + scratch + string(os.PathListSeparator) + os.Getenv("PATH")}
+	if *allLessons {
+		env = append(env, "ADREPL_ALL_LESSONS=1")
+	}
+	for _, browser := range []string{"chromium", "firefox"} {
+		for _, part := range []string{"evaluator", "playground", "manual", "course"} {
+			t.Run(browser+"/"+part, func(t *testing.T) {
+				run(t, append(env, "ADREPL_BROWSER="+browser), "node", "--test-reporter=spec", "test/"+part+".test.js")
+			})
+		}
+	}
+}
+
+// A transcript is what a case shows natively, which it must show in a browser too.
+type transcript struct {
+	Name    string             `json:"name"`
+	Program evaluator.Program  `json:"program"`
+	Outputs []evaluator.Output `json:"outputs"`
+	Files   map[string][]byte  `json:"files"`
+}
+
+func nativeTranscripts(t *testing.T) []byte {
+	paths, _ := filepath.Glob("../testdata/cases/*/*.ad")
+	if len(paths) == 0 {
+		t.Fatal("there are no cases")
+	}
+	var all []transcript
+	for _, path := range paths {
+		text, err := os.ReadFile(path)
+		must(t, err)
+		e, files := evaluator.New(), map[string][]byte{}
+		neighbours, _ := filepath.Glob(filepath.Join(filepath.Dir(path), "*"))
+		for _, neighbour := range neighbours {
+			if name := filepath.Base(neighbour); strings.Contains(string(text), name) {
+				files[name], err = os.ReadFile(neighbour)
+				must(t, err)
+				e.Files.Put(name, files[name])
+			}
+		}
+		for _, engine := range []string{"auto", "jit"} {
+			program := evaluator.Program{Text: ":set engine " + engine + "\n" + string(text), Width: 100_000}
+			one := transcript{path + " under " + engine, program, []evaluator.Output{}, files}
+			e.Play(t.Context(), one.Program, func(out evaluator.Output) {
+				if out.Kind != "progress" {
+					one.Outputs = append(one.Outputs, out)
+				}
+			})
+			all = append(all, one)
+		}
+	}
+	encoded, err := json.Marshal(all)
+	must(t, err)
+	return encoded
+}
