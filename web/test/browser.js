@@ -111,7 +111,9 @@ export async function shows(page, selector, text) {
   try {
     await page.waitForFunction((s, t) => document.querySelector(s)?.textContent.includes(t), { polling: 50 }, selector, text);
   } catch {
-    assert.fail(`${selector} never showed "${text}", but: ${(await textOf(page, selector)).slice(0, 1000)}`);
+    assert.fail(
+      `${selector} never showed "${text}", but: ${(await textOf(page, selector).catch(() => "nothing")).slice(0, 1000)}`,
+    );
   }
 }
 

@@ -23,7 +23,7 @@ const withWorker = (use) =>
         worker.postMessage({ kind: "start", module, lock: "test" });
       });
     }, `${site.url}assets/`);
-    const play = (program, interrupt) =>
+    const play = (program, { interrupt, files = {} }) =>
       new Promise((resolve, reject) => {
         const outputs = [];
         const permit = URL.createObjectURL(new Blob(["yes"]));
@@ -35,9 +35,12 @@ const withWorker = (use) =>
           if (data.kind === "done") resolve(JSON.stringify(outputs));
           if (data.kind === "died") reject(new Error(data.cause));
         };
+        for (const [name, base64] of Object.entries(files)) {
+          worker.postMessage({ kind: "file", name, data: Uint8Array.from(atob(base64), (byte) => byte.charCodeAt(0)) });
+        }
         worker.postMessage({ kind: "request", method: "play", params: JSON.stringify(program), permit });
       });
-    await use(async (program, interrupt = false) => JSON.parse(await page.evaluate(play, program, interrupt)));
+    await use(async (program, options = {}) => JSON.parse(await page.evaluate(play, program, options)));
   });
 
 const texts = (outputs) => outputs.map(({ text }) => text);
@@ -45,8 +48,8 @@ const texts = (outputs) => outputs.map(({ text }) => text);
 test("every case shows what it shows natively", (t) =>
   withWorker(async (play) => {
     const differing = [];
-    for (const { name, program, outputs } of JSON.parse(readFileSync(process.env.ADREPL_CASES, "utf8"))) {
-      const got = await play(program).catch((error) => assert.fail(`${name}: ${error.message}`));
+    for (const { name, program, outputs, files } of JSON.parse(readFileSync(process.env.ADREPL_CASES, "utf8"))) {
+      const got = await play(program, { files }).catch((error) => assert.fail(`${name}: ${error.message}`));
       try {
         assert.deepEqual(got, outputs);
       } catch (error) {
@@ -81,7 +84,10 @@ test("what only a browser finds hard gives the native digits", () =>
 test("both engines heed an interrupt, and running out of memory is an error", () =>
   withWorker(async (play) => {
     for (const engine of ["interp", "jit"]) {
-      const endless = await play({ text: `:set engine ${engine}\nlet mut x = 0.0;\nwhile x < 2.0 { x = sin(x); }` }, true);
+      const endless = await play(
+        { text: `:set engine ${engine}\nlet mut x = 0.0;\nwhile x < 2.0 { x = sin(x); }` },
+        { interrupt: true },
+      );
       assert.match(texts(endless).join(), /interrupted/);
       const greedy = await play({ text: `:set engine ${engine}\nlet n = 100000000;\nzeros(n)` });
       assert.match(texts(greedy).join(), /out of memory.*512 MiB/);

@@ -77,10 +77,12 @@ test("results, views, errors, completion and help follow the keyboard", () =>
     await page.focus(".cm-content");
     await chord(page, "Control", "End");
     await page.keyboard.type("sqr");
-    await shows(page, ".cm-tooltip-autocomplete", "sqrt");
+    await page.waitForFunction(
+      () => document.querySelector(".cm-tooltip-autocomplete:not([class*=disabled]) ul")?.children.length === 1,
+    );
     await page.keyboard.press("Tab");
     await page.keyboard.press("F1");
-    await shows(page, ".cm-tooltip-hover", "root");
+    await shows(page, ".cm-tooltip.help", "root");
     await page.keyboard.type("(6.25)");
     await shows(page, "#results", "sqrt(6.25)2.5");
     await page.keyboard.press("Tab");
@@ -228,6 +230,7 @@ test("a worker that dies is replaced, and no text or file is lost", () =>
     await open(page, link(program));
     await drop(page, "a.csv", "4.5");
     await shows(page, "#results", "[[4.5]]");
+    await settled(page);
     await page.evaluate(() => {
       document.getElementById("results").replaceChildren();
       worker.terminate();

@@ -5,11 +5,12 @@ import {
   autocompletion,
   type CompletionContext,
   type CompletionResult,
+  completionStatus,
   moveCompletionSelection,
   selectedCompletion,
 } from "@codemirror/autocomplete";
-import { type EditorState, type Extension, Prec } from "@codemirror/state";
-import { activateHover, closeHoverTooltips, type EditorView, hoverTooltip, keymap, type Tooltip } from "@codemirror/view";
+import { type EditorState, type Extension, Prec, StateEffect, StateField } from "@codemirror/state";
+import { type EditorView, hoverTooltip, keymap, showTooltip, type Tooltip } from "@codemirror/view";
 import { element } from "../dom";
 import type { Evaluator } from "../evaluator/client";
 import type { Cursor } from "../evaluator/protocol";
@@ -18,6 +19,27 @@ const cursorAt = (state: EditorState, position: number): Cursor => ({
   before: state.sliceDoc(0, position),
   after: state.sliceDoc(position),
 });
+
+const setHelp = StateEffect.define<Tooltip | null>();
+const helpAtCursor = StateField.define<Tooltip | null>({
+  create: () => null,
+  update: (shown, { effects, docChanged, selection }) =>
+    effects.reduce((now, effect) => (effect.is(setHelp) ? effect.value : now), docChanged || selection ? null : shown),
+  provide: (field) => showTooltip.from(field),
+});
+
+function hideHelp(view: EditorView): boolean {
+  view.dispatch({ effects: setHelp.of(null) });
+  return false;
+}
+
+/** Nothing is selected at first, so that Enter after a name still starts a new line. With no offer, Tab leaves the editor. */
+function acceptFirst(view: EditorView): boolean {
+  if (completionStatus(view.state) === null) return false;
+  if (selectedCompletion(view.state) === null) moveCompletionSelection(true)(view);
+  acceptCompletion(view);
+  return true;
+}
 
 export function assist(evaluator: Evaluator): Extension {
   // If the evaluator is lost there is nothing to offer, and the playground says why.
@@ -39,36 +61,30 @@ export function assist(evaluator: Evaluator): Extension {
     return { from, options, filter: false };
   }
 
-  let askedByKey = false;
-  async function hover(view: EditorView, position: number): Promise<Tooltip | null> {
-    // The pointer asks about a word alone. The key also asks about the call around the cursor.
-    const word = view.state.wordAt(position);
-    const line = view.state.doc.lineAt(position);
-    const start = word?.from === line.from + 1 && line.text.startsWith(":") ? line.from : word?.from;
-    const cursor = askedByKey
-      ? cursorAt(view.state, position)
-      : word && { before: view.state.sliceDoc(start, word.to), after: "" };
-    const inComment = view.state.sliceDoc(line.from, position).includes("//");
-    askedByKey = false;
-    const dom = cursor && !inComment && (await help(cursor));
-    return dom ? { pos: word?.from ?? position, end: word?.to ?? position, create: () => ({ dom }) } : null;
+  /** The pointer asks about a word alone. */
+  async function hover({ state }: EditorView, position: number): Promise<Tooltip | null> {
+    const word = state.wordAt(position);
+    const line = state.doc.lineAt(position);
+    if (!word || state.sliceDoc(line.from, position).includes("//")) return null;
+    const start = word.from === line.from + 1 && line.text.startsWith(":") ? line.from : word.from;
+    const dom = await help({ before: state.sliceDoc(start, word.to), after: "" });
+    return dom && { pos: start, end: word.to, create: () => ({ dom }) };
   }
 
-  const showHelp = (view: EditorView): boolean => {
-    askedByKey = true;
-    activateHover(view, view.state.selection.main.head, -1, { until: (change) => change.docChanged || !!change.selection });
+  /** The key also asks about the call around the cursor. */
+  function showHelp(view: EditorView): boolean {
+    const { doc, selection } = view.state;
+    help(cursorAt(view.state, selection.main.head)).then((dom) => {
+      if (!dom || view.state.doc !== doc) return;
+      dom.role = "status";
+      view.dispatch({ effects: setHelp.of({ pos: selection.main.head, create: () => ({ dom }) }) });
+    });
     return true;
-  };
-  const hideHelp = (view: EditorView): boolean => {
-    view.dispatch({ effects: closeHoverTooltips });
-    return false;
-  };
-  // Nothing is selected at first, so that Enter after a name still starts a new line.
-  const acceptFirst = (view: EditorView): boolean =>
-    (selectedCompletion(view.state) !== null || moveCompletionSelection(true)(view)) && acceptCompletion(view);
+  }
 
   return [
     autocompletion({ override: [complete], selectOnOpen: false, activateOnTypingDelay: 0, interactionDelay: 0, icons: false }),
+    helpAtCursor,
     hoverTooltip(hover, { hoverTime: 450, hideOnChange: true }),
     Prec.high(
       keymap.of([

@@ -83,7 +83,13 @@ export class Editor {
   }
 
   light(line?: number): void {
-    if (line !== this.view.state.field(litLine)) this.view.dispatch({ effects: light.of(line) });
+    const { state, scrollDOM } = this.view;
+    if (line === state.field(litLine)) return;
+    this.view.dispatch({ effects: light.of(line) });
+    if (line === undefined || line > state.doc.lines) return;
+    // Only the editor scrolls to it. Were the page to, the view would move from under the pointer.
+    const { top, bottom, height } = this.view.lineBlockAt(state.doc.line(line).from);
+    scrollDOM.scrollTop = Math.min(top, Math.max(scrollDOM.scrollTop, bottom + 2 * height - scrollDOM.clientHeight));
   }
 
   /** Underlines the errors and warnings among outputs, in place of those before. */
