@@ -107,7 +107,8 @@ func nativeTranscripts(t *testing.T) []byte {
 			}
 		}
 		for _, engine := range []string{"auto", "jit"} {
-			program := evaluator.Program{Text: ":set engine " + engine + "\n" + string(text), Width: 100_000}
+			// A browser has less memory to give, and an error says how much.
+			program := evaluator.Program{Text: ":set max-memory 500MiB\n:set engine " + engine + "\n" + string(text), Width: 100_000}
 			one := transcript{path + " under " + engine, program, []evaluator.Output{}, files}
 			e.Play(t.Context(), one.Program, func(out evaluator.Output) {
 				if out.Kind != "progress" {

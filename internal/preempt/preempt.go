@@ -21,11 +21,24 @@ type yielding struct {
 	polls int // there is only one thread
 }
 
-// Err yields, which also empties the browser's small stack: Go keeps its frames in its own.
 func (y *yielding) Err() error {
 	const pollsPerYield = 2
 	if y.polls++; y.polls%pollsPerYield == 0 {
 		runtime.Gosched()
 	}
 	return y.Context.Err()
+}
+
+var descents int
+
+// Descend is for each level of a recursion that may go deep. Go's calls also fill
+// the browser's stack, which is small and cannot grow, but a yield empties it.
+func Descend() {
+	const descentsPerYield = 64
+	if runtime.GOARCH != "wasm" {
+		return
+	}
+	if descents++; descents%descentsPerYield == 0 {
+		runtime.Gosched()
+	}
 }

@@ -11,8 +11,6 @@ import (
 	"path/filepath"
 	"strings"
 	"time"
-
-	"github.com/adrepl/adrepl/session"
 )
 
 // liteVersion is the release of JupyterLite that the extension is written for, and tested with.
@@ -49,25 +47,20 @@ func (b *builder) course() error {
 		return nil
 	}
 	b.Log("Building the course")
-	lite := filepath.Join(b.scratch, "lite")
-	extension := filepath.Join(lite, "extensions", "adrepl")
+	lite, course := filepath.Join(b.scratch, "lite"), filepath.Join(b.out, "course")
 	settings, _ := fs.Sub(pages, "pages/lite") // the name is valid
-	manifest := fmt.Sprintf(`{"name": "adrepl", "version": %q, "jupyterlab": {"_build": {"load": "static/%s.js", "extension": "./extension"}}}`,
-		session.Version(), b.version)
-	err := errors.Join(
-		os.CopyFS(lite, settings),
-		writeFile(filepath.Join(extension, "package.json"), []byte(manifest)),
-		b.bundle("--outfile="+filepath.Join(extension, "static", b.version+".js"), "src/course/extension.ts"),
+	if err := os.CopyFS(lite, settings); err != nil {
+		return err
+	}
+	err := run(b.ctx, lite, nil, "jupyter-lite", "build", "--apps", "lab", "--no-sourcemaps", "--no-unused-shared-packages",
+		"--ignore-sys-prefix", "--output-dir", course)
+	if err != nil {
+		return err
+	}
+	return errors.Join(
+		b.bundle("--outfile="+filepath.Join(course, "extensions", "adrepl", "remoteEntry.js"), "src/course/extension.ts"),
+		b.lessons(""),
 	)
-	if err != nil {
-		return err
-	}
-	err = run(b.ctx, lite, nil, "jupyter-lite", "build", "--apps", "lab", "--no-sourcemaps", "--no-unused-shared-packages",
-		"--ignore-sys-prefix", "--output-dir", filepath.Join(b.out, "course"))
-	if err != nil {
-		return err
-	}
-	return b.lessons("")
 }
 
 // An entry describes a file or a folder, as Jupyter's contents service does.

@@ -19,8 +19,8 @@ declare global {
   var _JUPYTERLAB: Record<string, { init(scope: ShareScope): void; get(name: string): Promise<() => unknown> }> | undefined;
 }
 
-// This script is course/extensions/adrepl/static/remoteEntry.js.
-const assets = new URL("../../../../assets/", (document.currentScript as HTMLScriptElement).src);
+// This script is course/extensions/adrepl/remoteEntry.js.
+const assets = new URL("../../../assets/", (document.currentScript as HTMLScriptElement).src);
 
 let scope: ShareScope = {};
 
