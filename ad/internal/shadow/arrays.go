@@ -6,6 +6,7 @@ import (
 
 	"github.com/adrepl/adrepl/ad/internal/build"
 	"github.com/adrepl/adrepl/ad/internal/list"
+	"github.com/adrepl/adrepl/ad/internal/strongzero"
 	"github.com/adrepl/adrepl/ir"
 )
 
@@ -69,7 +70,7 @@ func (a *Arrays) Read(b *ir.Builder, array *ir.Value, path ...*ir.Value) *ir.Val
 		array = a.Helpers.Glue(b, "element", list.Of(array, i), func(b *ir.Builder, p []*ir.Value) *ir.Value {
 			array, i := p[0], p[1]
 			missing := b.Binary(ir.OpOr, b.Binary(ir.OpLt, i, ir.Index(0)), b.Binary(ir.OpGe, i, b.Len(array)))
-			return build.Unless(b, missing, ir.Zero(array.Type.At(1)), func(b *ir.Builder) *ir.Value { return build.Get(b, array, i) })
+			return build.Unless(b, missing, strongzero.Zero(array.Type.At(1)), func(b *ir.Builder) *ir.Value { return build.Get(b, array, i) })
 		})
 	}
 	return array

@@ -9,6 +9,7 @@ import (
 	"github.com/adrepl/adrepl/ad/internal/build"
 	"github.com/adrepl/adrepl/ad/internal/list"
 	"github.com/adrepl/adrepl/ad/internal/shadow"
+	"github.com/adrepl/adrepl/ad/internal/strongzero"
 	"github.com/adrepl/adrepl/ir"
 )
 
@@ -170,9 +171,12 @@ func (c code) over(counter string, lo, hi, start *ir.Value, next func(c code, i,
 	return loop.Result()
 }
 
+// nothing is a sum of no terms. In careful code it stays zero when it is divided by zero.
+func nothing() *ir.Value { return strongzero.Zero(ir.F64.Type()) }
+
 // term is x[k] * factor, or 0 past the end of x, even if the factor is infinite.
 func (c code) term(x, k, factor *ir.Value) *ir.Value {
-	return build.Unless(c.Builder, c.Binary(ir.OpGe, k, c.Len(x)), ir.Zero(factor.Type), func(b *ir.Builder) *ir.Value {
+	return build.Unless(c.Builder, c.Binary(ir.OpGe, k, c.Len(x)), nothing(), func(b *ir.Builder) *ir.Value {
 		return b.Binary(ir.OpMul, build.Get(b, x, k), factor)
 	})
 }
@@ -180,7 +184,7 @@ func (c code) term(x, k, factor *ir.Value) *ir.Value {
 // inner is the part of element k of a product that involves neither value: the sum of x[j] * y[k-1-j].
 func (c code) inner(x, y, k *ir.Value) *ir.Value {
 	lo, hi, last := c.max(c.sub(k, c.Len(y)), ir.Index(0)), c.min(k, c.Len(x)), c.sub(k, ir.Index(1))
-	return c.over("j", lo, hi, ir.Zero(ir.F64.Type()), func(c code, j, sum *ir.Value) *ir.Value {
+	return c.over("j", lo, hi, nothing(), func(c code, j, sum *ir.Value) *ir.Value {
 		return c.add(sum, c.Binary(ir.OpMul, build.Get(c.Builder, x, j), build.Get(c.Builder, y, c.sub(last, j))))
 	})
 }
