@@ -14,6 +14,10 @@ var (
 	derivativeOperators = slices.Concat(plainOperators, []string{"jet", "taylor", "sparse_jacobian", "sparse_hessian"})
 )
 
+func (c *code) isPlainDerivative() bool {
+	return c.kind == derivativeCode && slices.Contains(plainOperators, c.name)
+}
+
 // checkDerivative is the type of grad(f) or one of its kin.
 func checkDerivative(c *checker, u *use) *typ {
 	f, result := u.args[0], c.fresh(anything)

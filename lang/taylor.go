@@ -58,6 +58,12 @@ func (l *lowerer) jet(f value, args []value) value {
 	for _, list := range lists {
 		n := l.length(list)
 		l.b.Assert(l.b.Binary(ir.OpEq, count, n), "jet needs series of one length, but these have {} and {} coefficients", "add zeros to the shorter", count, n)
+		if list.t.holdsEnum() {
+			l.count(n, nil, func(k *ir.Value, _ []*ir.Value) []*ir.Value {
+				l.requireSameVariants(l.element(list, ir.Index(0)), l.element(list, k), "jet")
+				return nil
+			})
+		}
 		series = append(series, mapped(floatLeaves(list.leaves), l.seriesOf)...)
 	}
 	points := slices.Clone(args)

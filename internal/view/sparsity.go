@@ -53,13 +53,12 @@ func Sparsity(p Pattern, width int) display.Document {
 		drawn = p.picture(min(height, cornerSide), min(p.Columns, cornerSide), side)
 	}
 	doc = append(doc, drawn.raw(), p.sweepTable(), p.saving())
-	if drawn.hasMirrored {
-		doc = append(doc, display.Aside("Each entry shows the sweep that gives it. One with ' is read from its mirror image, so its own column may share its row."))
-	} else {
-		lines, across := p.lineNames()
-		doc = append(doc, display.Aside("Each entry shows the sweep that gives it. The %ss of one sweep share no %s, so no two entries are added together.", lines, across))
+	lines, across := p.lineNames()
+	key := fmt.Sprintf("The %ss of one sweep share no %s, so no two entries are added together.", lines, across)
+	if p.IsHessian {
+		key = "One marked ' is read from its mirror image, so it need not be alone in its row."
 	}
-	return doc
+	return append(doc, display.Aside("Each entry shows the sweep that gives it. %s", key))
 }
 
 // cellWidth leaves room in a Hessian for the mark of a mirrored entry.
@@ -124,10 +123,9 @@ func (p Pattern) sweepTable() display.Table {
 
 // A picture has a cell for each entry, or for each square block of them.
 type picture struct {
-	cells       [][]cell
-	block       int
-	cellWidth   int
-	hasMirrored bool
+	cells     [][]cell
+	block     int
+	cellWidth int
 }
 
 type cell struct {
@@ -149,8 +147,7 @@ func (p Pattern) picture(rows, columns, side int) picture {
 			if j, sweep := int(column), p.Sweeps.Rows[i].Words[k]; j < columns && block > 1 {
 				drawn.cells[i/block][j/block].sweep = someSweep
 			} else if j < columns {
-				mirrored := p.IsHessian && p.Colours.Words[j] != sweep
-				drawn.cells[i][j], drawn.hasMirrored = cell{int(sweep) + 1, mirrored}, drawn.hasMirrored || mirrored
+				drawn.cells[i][j] = cell{sweep: int(sweep) + 1, mirrored: p.IsHessian && p.Colours.Words[j] != sweep}
 			}
 		}
 	}
