@@ -58,7 +58,11 @@ func checkEdges(t *testing.T, kind, function string, rows []string) {
 	for _, way := range ways {
 		program += fmt.Sprintf("print(%s(%s));\n", way.function, names)
 	}
-	lines, failure := runCase(t, session.Input{Text: program + "}"}, "engine=interp")
+	settings := "engine=interp"
+	if strings.Contains(function, "[[") {
+		settings += ",opt=off" // which would take most of this test's time
+	}
+	lines, failure := runCase(t, session.Input{Text: program + "}"}, settings)
 	if failure != "" || len(lines) != len(points)*len(ways) {
 		t.Fatalf("%d lines, and %s", len(lines), failure)
 	}

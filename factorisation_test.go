@@ -6,6 +6,14 @@ import (
 	"github.com/adrepl/adrepl/session"
 )
 
+// This case is slow to compile, so it does not run under every setting.
+func TestFactorisations(t *testing.T) {
+	t.Setenv("ADREPL_VERIFY", "1")
+	for _, settings := range []string{"engine=auto", "engine=interp,opt=off,save=all,tape=static"} {
+		checkCase(t, "testdata/factorisations.ad", settings)
+	}
+}
+
 // A tape of every step would take gigabytes for the first of these, and 100 MB and more for the others.
 func TestFactorisationsKeepOnlyMatrices(t *testing.T) {
 	const positive = "fn positive(n: i64) -> [[f64]] { let r = randn(1, n, n); r @ transpose(r) / n as f64 + eye(n) }\n"
