@@ -123,7 +123,7 @@ func (l *lowerer) describe(f *typ, args []*typ) *Function {
 	if def := l.namedFunction(f.code); def != nil && !def.isStandard() {
 		function.Item = def.fn
 	}
-	if f.code.kind == derivativeCode && slices.Contains(plainOperators, f.code.name) {
+	if f.code.isPlainDerivative() {
 		inner := f.parts[0]
 		function.Operator, function.Of = f.code.name, l.describe(inner, args[:len(inner.sig.params)])
 		all := slices.Collect(function.Func.Body.All())

@@ -42,7 +42,7 @@ func (e *Entry) statement(j *job, s syntax.Stmt, keep bool) {
 	})
 	if result := l.get(l.result); result.t != nil {
 		e.Func.Return(shown(result.t, result.leaves)...)
-		e.Shape, e.Derivative = result.t.shape(), result.t.code != nil && result.t.code.kind == derivativeCode
+		e.Shape, e.Derivative = result.t.shape(), result.t.code != nil && result.t.code.isPlainDerivative()
 	}
 	tidy(e.Func)
 	e.defines = l.defines
