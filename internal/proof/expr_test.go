@@ -24,10 +24,20 @@ func (s scope) expr(t *typ, depth int) expr {
 		options = append(options, s.arithmeticOptions(t, sub)...)
 		options = append(options, option[expr]{2, func() (expr, bool) { return s.derivative(t, depth-1) }})
 	}
-	options = append(options, s.numpyOptions(t, sub)...)
+	if s.uses(numpy) {
+		options = append(options, s.numpyOptions(t, sub)...)
+	}
+	if s.uses(rust) {
+		options = slices.Concat(options, s.enumOptions(t, depth-1, sub), s.rustOptions(t, depth-1, sub))
+	}
+	if s.uses(dropping) && t == floatType {
+		options = append(options, s.droppingOptions(depth-1, sub)...)
+	}
 	switch t {
 	case floatType:
-		options = slices.Concat(options, s.floatOptions(sub), s.reductionOptions(sub), s.droppingOptions(depth-1, sub))
+		options = slices.Concat(options, s.floatOptions(sub), s.reductionOptions(sub))
+	case enumType:
+		options = append(options, always(8, func() expr { return s.variant(sub) }))
 	case intType:
 		options = append(options, s.intOptions(sub)...)
 	case boolType:
@@ -49,6 +59,8 @@ func (s scope) leaf(t *typ) expr {
 		}
 	}
 	switch {
+	case t == enumType:
+		return s.variant(s.leaf)
 	case t == floatType && len(s.globals) > 0 && s.oneIn(3):
 		return pick(s.generator, s.globals...)
 	case t == floatType && s.oneIn(4):

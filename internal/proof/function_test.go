@@ -12,6 +12,7 @@ type function struct {
 	result    *typ
 	recursive bool
 	partner   string // a function that only calls this one, for mutual recursion
+	method    string // its name as a method of its first parameter
 	ruled     bool   // it has rules, or only calls one that has
 	flat      bool   // its body has slope 0, and only its reverse rule knows better
 	run       func(args []value) (result value, frame env)
@@ -51,6 +52,10 @@ func (g *generator) helper() {
 		return
 	}
 	f.params = g.parameters(append(slices.Clone(dataTypes), unaryType, unaryType))
+	if g.uses(rust) && g.oneIn(4) {
+		g.need(enumItem)
+		f.params = append(f.params, g.variable(enumType, true))
+	}
 	if f.result != unaryType && g.oneIn(3) {
 		f.params[0].byRef, f.params[0].mutable = true, true
 	}
@@ -67,6 +72,9 @@ func (g *generator) helper() {
 		attribute = "#[checkpoint]\n"
 	}
 	g.define(f, scope{generator: g, order: 1}, attribute)
+	if g.uses(rust) && f.params[0].typ == recordType {
+		g.addMethod(f)
+	}
 	g.functions = append(g.functions, f)
 }
 
@@ -141,7 +149,11 @@ func (s scope) callOf(f *function, depth int) expr {
 	if f == s.self && f.partner != "" {
 		name = f.partner
 	}
-	return expr{name + "(" + strings.Join(texts(args), ", ") + ")", func(e env) value {
+	text := name + "(" + strings.Join(texts(args), ", ") + ")"
+	if f.method != "" {
+		text = args[0].text + "." + f.method + "(" + strings.Join(texts(args[1:]), ", ") + ")"
+	}
+	return expr{text, func(e env) value {
 		y, _ := f.run(evalAll(args, e))
 		return s.note(y)
 	}}
@@ -163,7 +175,11 @@ func (s *scope) callStatement() (stmt, bool) {
 	rest := s.arguments(f, f.params[1:], 1)
 	names := mapped(rest, func(expr) string { return s.name("a") })
 	lets := mapped(indices(len(rest)), func(k int) string { return "let " + names[k] + " = " + rest[k].text + "; " })
-	text := "{ " + strings.Join(lets, "") + f.name + "(" + strings.Join(append([]string{"&mut " + target.text}, names...), ", ") + ") }"
+	call := f.name + "(" + strings.Join(append([]string{"&mut " + target.text}, names...), ", ") + ")"
+	if f.method != "" {
+		call = target.text + "." + f.method + "(" + strings.Join(names, ", ") + ")"
+	}
+	text := "{ " + strings.Join(lets, "") + call + " }"
 	return s.let(f.result, expr{text, func(e env) value {
 		y, frame := f.run(evalAll(append([]expr{target.expr()}, rest...), e))
 		target.assign(e, frame[f.params[0]])

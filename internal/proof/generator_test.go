@@ -117,6 +117,18 @@ func choose[T any](g *generator, options []option[T]) T {
 	return made
 }
 
+// A dialect is a group of constructs that only some programs use, since all at once would crowd out the rest.
+type dialect uint64
+
+const (
+	numpy dialect = iota + 1
+	rust
+	dropping
+)
+
+// uses is true of about one program in three, and of none whose taste is the simplest.
+func (g *generator) uses(d dialect) bool { return scramble(scramble(g.taste*uint64(d)))%3 == 1 }
+
 func (g *generator) name(prefix string) string {
 	g.serial++
 	return prefix + strconv.Itoa(g.serial)

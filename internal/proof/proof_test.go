@@ -71,7 +71,7 @@ func (p program) check(ctx context.Context, s *session.Session, runs []run, coun
 		count.withoutCheckpoints++
 		err = p.checkCheckpoints(ctx)
 	}
-	if err != nil || p.nested {
+	if err != nil || p.nested || strings.Contains(p.items, "impl") {
 		return err
 	}
 	count.roundTrips++

@@ -67,12 +67,21 @@ func (s *scope) statements(n, depth int) (list []stmt) {
 func (s *scope) statement(depth int) stmt {
 	options := []option[stmt]{
 		always(6, func() stmt {
-			t := pick(s.generator, append(slices.Clone(dataTypes), unaryType)...)
+			t := s.localType(append(slices.Clone(dataTypes), unaryType))
 			return s.let(t, s.expr(t, 2))
 		}),
-		{14, s.assignment}, {2, s.swap}, {2, s.selectionWrite}, {1, s.append}, {1, s.report}, always(1, s.unpack),
+		{14, s.assignment}, {2, s.swap}, {1, s.append}, {1, s.report}, always(1, s.unpack),
+	}
+	if s.uses(numpy) {
+		options = append(options, option[stmt]{4, s.selectionWrite})
+	}
+	if s.uses(rust) {
+		options = append(options, option[stmt]{4, s.vectorMethod})
 	}
 	if s.fuel--; s.fuel > 0 && depth > 0 {
+		if s.uses(rust) {
+			options = append(options, always(2, func() stmt { return s.ifLet(depth - 1) }))
+		}
 		options = append(options, option[stmt]{5, s.callStatement}, option[stmt]{2 + 4*len(s.loops), s.exit},
 			always(5, func() stmt { return s.branch(depth - 1) }))
 		if len(s.visible(floatType, true)) > 0 {
@@ -150,7 +159,7 @@ func (s scope) target(types []*typ) (place, *typ, bool) {
 }
 
 func (s *scope) assignment() (stmt, bool) {
-	p, t, ok := s.target(dataTypes)
+	p, t, ok := s.target(append(slices.Clone(dataTypes), enumType))
 	if !ok {
 		return stmt{}, false
 	}
@@ -256,7 +265,11 @@ type header struct {
 
 func (s scope) loop(depth int) stmt {
 	label := s.name("'l")
-	h := choose(s.generator, []option[header]{always(5, s.counted), always(3, s.overArray), always(3, s.conditioned)})
+	headers := []option[header]{always(5, s.counted), always(3, s.overArray), always(3, s.conditioned)}
+	if s.uses(rust) {
+		headers = append(headers, always(2, s.popping))
+	}
+	h := choose(s.generator, headers)
 	if s.oneIn(2) {
 		h = s.tallying(h)
 	}
