@@ -99,6 +99,7 @@ type Attrs struct {
 	Host   *Host   // host
 	Text   string  // assert, same_shape: the message
 	Help   string  // assert: the mend
+	Cause  error   // assert: if set, what its failure wraps, for a program to recognise
 
 	// InRange promises that a get, set or integer division cannot fail here. It
 	// may rest on the branches and checks before it, so it is no leave to hoist.
