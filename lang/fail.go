@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 
+	"github.com/adrepl/adrepl/internal/preempt"
 	"github.com/adrepl/adrepl/ir"
 )
 
@@ -58,6 +59,7 @@ type job struct {
 
 // step stops the job if it has been interrupted.
 func (j *job) step() {
+	preempt.Descend()
 	const stepsPerPoll = 256
 	if j.steps++; j.steps%stepsPerPoll == 0 && j.ctx.Err() != nil {
 		panic(failure{j.ctx.Err()})

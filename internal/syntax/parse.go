@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"strings"
 
+	"github.com/adrepl/adrepl/internal/preempt"
 	"github.com/adrepl/adrepl/ir"
 )
 
@@ -176,6 +177,7 @@ func (p *parser) indentAt(pos int) int {
 func (p *parser) spaceFollows() bool { return p.peek(1).start > p.tok.end }
 
 func (p *parser) nest() {
+	preempt.Descend()
 	if p.nesting++; p.nesting > MaxNesting {
 		p.fail(p.spanOf(p.tok), fmt.Sprintf("this is nested more than %d deep", MaxNesting), "name some inner parts with `let`")
 	}

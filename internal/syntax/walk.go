@@ -1,5 +1,7 @@
 package syntax
 
+import "github.com/adrepl/adrepl/internal/preempt"
+
 // Walk calls visit on n and, if that returns true, walks n's children in
 // written order. Names that declare, or that pick a field, are not visited: each
 // *Name that Walk reaches is a use, of a value or of a struct.
@@ -11,6 +13,7 @@ func Walk(n Node, visit func(Node) bool) {
 
 // Children calls f on each child of n that Walk would visit.
 func Children(n Node, f func(Node)) {
+	preempt.Descend()
 	some := func(children ...Node) {
 		for _, child := range children {
 			if child != nil {
