@@ -153,7 +153,7 @@ func (c *checker) notCallableMend(x *syntax.Call, t *typ) string {
 	case isName && builtins()[name.Name] != nil && builtins()[name.Name].constant == nil:
 		return fmt.Sprintf("the variable hides the built-in: rename it, or write f64::%s(…)", name.Name)
 	case t.form == arrayForm:
-		return fmt.Sprintf("index an array with brackets: %s[%s]", operand(x.Fun), argumentText(x.Args))
+		return fmt.Sprintf("index an array with brackets: %s[%s]", receiverText(x.Fun), argumentText(x.Args))
 	case t.isNumber() && len(x.Args) == 1:
 		return fmt.Sprintf("to multiply, write %s * (%s)", operand(x.Fun), argumentText(x.Args))
 	}

@@ -162,7 +162,7 @@ func (c *checker) field(x *syntax.Field) *typ {
 		}
 		t := owner.find()
 		if !slices.Contains(t.fields, x.Name) && len(c.fitting(c.usersMethods(x.Name), t)) > 0 {
-			fail(x.NameSpan, fmt.Sprintf("call it: %s.%s()", operand(x.X), x.Name), "%s is a method of %s, not a field", x.Name, t)
+			fail(x.NameSpan, fmt.Sprintf("call it: %s.%s()", receiverText(x.X), x.Name), "%s is a method of %s, not a field", x.Name, t)
 		}
 		c.fit(x, t.parts[partIndex(t, x)], result)
 		return nil
@@ -186,7 +186,7 @@ func partIndex(t *typ, x *syntax.Field) int {
 	case t.form == tupleForm && len(t.parts) > 0:
 		help = fmt.Sprintf("its parts are .0 to .%d", len(t.parts)-1)
 	case t.form == arrayForm && x.Position >= 0:
-		help = fmt.Sprintf("index an array with brackets: %s[%d]", operand(x.X), x.Position)
+		help = fmt.Sprintf("index an array with brackets: %s[%d]", receiverText(x.X), x.Position)
 	case t.form == arrayForm && slices.Contains([]string{"len", "length", "size", "shape"}, x.Name):
 		help = fmt.Sprintf("write len(%s)", brief(x.X))
 	case t.form == arrayForm && x.Name == "T":
@@ -196,7 +196,7 @@ func partIndex(t *typ, x *syntax.Field) int {
 	case x.Name == "grad":
 		help = "a derivative is taken of a function: grad(f)(x)"
 	case slices.Contains(Builtins(), x.Name) || standard().methods[x.Name] != nil:
-		help = fmt.Sprintf("call it: %s.%s()", operand(x.X), x.Name)
+		help = fmt.Sprintf("call it: %s.%s()", receiverText(x.X), x.Name)
 	}
 	fail(x.NameSpan, help, "%s is %s, which has no field %s", brief(x.X), describe(t), x.Name)
 	return 0

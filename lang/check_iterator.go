@@ -243,7 +243,7 @@ func (c *checker) adapter(name string, x *syntax.Call) *typ {
 	case name == "range" && len(args) == 1:
 		fail(x.Span(), fmt.Sprintf("write for i in 0..%s { … }", brief(args[0])), "range takes a start and an end, like 0..%s", brief(args[0]))
 	case name == "range" && len(args) == 3:
-		fail(x.Span(), fmt.Sprintf("write (%s..%s).step_by(k), with .rev() to count down", brief(args[0]), brief(args[1])), "range takes no step")
+		fail(x.Span(), steppedRange(args[0], args[1], args[2]), "range takes no step")
 	case name == "zip" && len(args) > 2:
 	case len(args) != adapterArity(name):
 		fail(x.Span(), "", "%s takes %s, but is given %d", name, count(adapterArity(name), "argument"), len(args))

@@ -32,7 +32,7 @@ func (c *checker) call(x *syntax.Call) *typ {
 		return c.functionCall(x, name)
 	}
 	if module, ok := x.Args[0].(*syntax.Name); ok && x.Method {
-		c.refuseModule(module, x.Span(), name.Name, x.Args[1:])
+		c.refuseModule(module, x.Span(), name.Name, x)
 	}
 	if isLiteral && b != nil && b.takesText && def == nil {
 		return c.plainCall(x)
@@ -108,6 +108,8 @@ func (c *checker) methodCall(x *syntax.Call, name *syntax.Name, receiver *typ, o
 	}
 	if name.Name == "sort" && c.statement != syntax.Expr(x) || receiver.isOpen() && (isUsers || hasBuiltin) {
 		library = nil // as a value, a.sort() is sort(a)
+	} else if (name.Name == "min" || name.Name == "max") && !c.isSequence(x.Args[0]) {
+		library = nil // only Rust's a.iter().max() is known to want an Option
 	}
 	switch {
 	case len(own) > 0:

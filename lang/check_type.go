@@ -83,7 +83,7 @@ func (c *checker) unknownType(name string, at ir.Span) {
 				candidates = append(candidates, other)
 			}
 		}
-		help = didYouMean(name, candidates, fmt.Sprintf("define it first: struct %s { … }", name))
+		help = didYouMean(name, candidates, fmt.Sprintf("define it first: struct %s { … }", name)) + c.world.cellsMend()
 	}
 	fail(at, help, "there is no type %s", name)
 }

@@ -30,7 +30,9 @@ type Definition struct {
 	Span      ir.Span   // the whole item with its attributes, or the let
 	Signature string    // "fn f(x: f64) -> f64", "struct P { x: f64 }", "let mut a: [f64]"
 	Fields    []string  // of a struct, or of a global that holds one
+	Variants  []string  // of an enum
 	Method    string    // what a method is called, without its type
+	MethodOf  string    // that type's name
 	Source    string    // of a method: an impl that holds only it
 	RuleFor   string    // the function that this one is a rule in force for
 	Shadowed  bool      // a rule in force whose name has since been given to something else
@@ -74,13 +76,13 @@ func (w *Workspace) describe(def *definition) Definition {
 		params := mapped(def.fn.Params, func(p *syntax.Param) string { return oneLine(p) })
 		d.Signature = fmt.Sprintf("fn %s%s(%s)", def.title(), typeParamText(def.fn), strings.Join(params, ", "))
 		if def.impl != nil {
-			d.Method, d.Source = def.fn.Name.Name, def.source()
+			d.Method, d.MethodOf, d.Source = def.fn.Name.Name, def.owner(), def.source()
 		}
 		if def.fn.Result != nil {
 			d.Signature += " -> " + oneLine(def.fn.Result)
 		}
 	case StructKind:
-		d.Signature, d.Fields = describeType(def)
+		describeType(def, &d)
 	default:
 		t := w.currentType(def)
 		d.Signature = fmt.Sprintf("%s: %s", letText(def), t)
@@ -105,7 +107,7 @@ func angled(params []*syntax.TypeParam) string {
 }
 
 // describeType writes a type on one line, and lists its fields or variants.
-func describeType(def *definition) (signature string, members []string) {
+func describeType(def *definition, d *Definition) {
 	fields := func(s *syntax.Struct) string {
 		list := strings.Join(mapped(s.Fields, func(f *syntax.FieldDecl) string { return oneLine(f) }), ", ")
 		switch {
@@ -119,12 +121,14 @@ func describeType(def *definition) (signature string, members []string) {
 	name := def.name + angled(def.declaredParams())
 	switch item := def.record.(type) {
 	case *syntax.Struct:
-		return "struct " + name + fields(item), mapped(item.Fields, func(f *syntax.FieldDecl) string { return f.Name.Name })
+		d.Signature, d.Fields = "struct "+name+fields(item), mapped(item.Fields, func(f *syntax.FieldDecl) string { return f.Name.Name })
 	case *syntax.Enum:
 		variants := mapped(item.Variants, func(v *syntax.Struct) string { return v.Name.Name + fields(v) })
-		return "enum " + name + " { " + strings.Join(variants, ", ") + " }", nil
+		d.Signature = "enum " + name + " { " + strings.Join(variants, ", ") + " }"
+		d.Variants = mapped(item.Variants, func(v *syntax.Struct) string { return v.Name.Name })
+	case *syntax.Alias:
+		d.Signature = "type " + name + " = " + oneLine(item.Type)
 	}
-	return "type " + name + " = " + oneLine(def.record.(*syntax.Alias).Type), nil
 }
 
 // currentType is the type of a global under the present names or, if it no longer fits them, as it was stored.
@@ -156,6 +160,24 @@ func (w *Workspace) ruleTarget(def *definition) string {
 		}
 	}
 	return ""
+}
+
+// Methods lists the methods and associated functions that are built in for a type:
+// "Vec", "Option", "String" or "f64". For "" it lists those of every type.
+func Methods(owner string) (names []string) {
+	_ = run(context.Background(), func(j *job) { // nothing in the library can fail
+		c := newChecker(j, newWorld(nil))
+		t := c.fresh(anything)
+		if owner != "" && fault(func() { t = c.ownerOf(&syntax.Name{Qualifier: owner}) }) != nil {
+			return
+		}
+		names = mapped(c.methodsOf(t), (*definition).title)
+		if owner == "" {
+			names = append(names, stageNames()...)
+		}
+	})
+	slices.Sort(names)
+	return slices.Compact(names)
 }
 
 // A Rule is the source of one derivative rule.

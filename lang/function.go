@@ -17,18 +17,20 @@ type Param struct {
 	NoDiff         bool
 	RefMut         bool
 	Differentiable bool
+	HoldsFunction  bool
 	Leaves         int // how many parameters of the Func hold it
 }
 
 // A Function is a function expression, lowered.
 type Function struct {
-	Name       string
-	Func       *ir.Func // takes the captures, then the leaves of Params
-	Captures   int
-	Params     []Param
-	Result     *ir.Shape
-	ResultType string
-	Wrt        []bool // per parameter of Func: a float leaf of a differentiable Param
+	Name          string
+	Func          *ir.Func // takes the captures, then the leaves of Params
+	Captures      int
+	Params        []Param
+	Result        *ir.Shape
+	ResultType    string
+	GivesFunction bool   // the result is a function, or holds one
+	Wrt           []bool // per parameter of Func: a float leaf of a differentiable Param
 	// Setup has no parameters. It computes the captures and, for a call, the arguments after them.
 	Setup *ir.Func
 
@@ -109,7 +111,7 @@ func (l *lowerer) describe(f *typ, args []*typ) *Function {
 	captures := len(f.leaves())
 	function := &Function{
 		Name: f.title(), Func: l.callable(f, args), Captures: captures, Wrt: wrtOf(captures, f.sig, args),
-		Result: l.specialise(f, args).result.shape(), ResultType: f.sig.result.String(),
+		Result: l.specialise(f, args).result.shape(), ResultType: f.sig.result.String(), GivesFunction: f.sig.result.holdsFunc(),
 	}
 	for i, p := range f.sig.params {
 		if p.name == "" {
@@ -117,7 +119,7 @@ func (l *lowerer) describe(f *typ, args []*typ) *Function {
 		}
 		function.Params = append(function.Params, Param{
 			Name: p.name, Shape: args[i].shape(), Type: p.t.String(), NoDiff: p.noDiff, RefMut: p.refMut,
-			Differentiable: p.differentiable(), Leaves: len(args[i].leaves()),
+			Differentiable: p.differentiable(), HoldsFunction: p.t.holdsFunc(), Leaves: len(args[i].leaves()),
 		})
 	}
 	if def := l.namedFunction(f.code); def != nil && !def.isStandard() {

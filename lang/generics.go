@@ -183,14 +183,14 @@ func refuseTypes(at ir.Span, def *definition, args []*typ, problem *ir.Error) {
 	if def.isStandard() {
 		fail(at, "", "%s does not work with %s: %s", def.fn.Name.Name, strings.Join(given, ", "), problem.Message)
 	}
-	fail(at, strings.TrimSpace("that is "+where+"\n"+problem.Help), "%s does not work with %s: on line %d, %s",
+	fail(at, strings.TrimSuffix("that is "+where+"; "+problem.Help, "; "), "%s does not work with %s: on line %d, %s",
 		def.title(), strings.Join(given, ", "), problem.Span.Line(), problem.Message)
 }
 
 // refuseEndlessTypes stops a function that calls itself with ever larger types.
 func refuseEndlessTypes(at ir.Span, def *definition, args []*typ) {
 	if slices.ContainsFunc(args, func(t *typ) bool { return t.depth() > maxTypeDepth }) {
-		fail(at, "make the recursive call with the types that the function was given", "the types of %s grow without end, or more than %d deep", def.title(), maxTypeDepth)
+		fail(at, "make the recursive call with the types that the function was given", "%s is used with types that nest without end, or more than %d deep", def.title(), maxTypeDepth)
 	}
 }
 

@@ -52,7 +52,9 @@ func enterReporting(t *testing.T, w *Workspace, entries []syntax.Stmt, report fu
 		}
 		entry, err := w.Compile(t.Context(), s)
 		if problem, ok := errors.AsType[*ir.Error](err); ok {
-			report("error", problem)
+			for _, each := range problem.All() {
+				report("error", each)
+			}
 			continue
 		} else if err != nil {
 			t.Fatal(err)

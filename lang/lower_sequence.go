@@ -66,7 +66,9 @@ func (l *lowerer) sequence(x syntax.Expr) sequence {
 	s := l.sequence(args[0])
 	switch name {
 	case "rev":
-		if s.stops || s.counts {
+		if s.endless && !s.stops {
+			fail(x.Span(), "give it an end below i64::MAX", "this range has no end to start from")
+		} else if s.stops || s.counts {
 			s = l.elementsOf(l.gathered(s, l.types[x].elem()))
 		}
 		s.reverse = !s.reverse
@@ -123,13 +125,18 @@ func (l *lowerer) counting(low, high syntax.Expr, inclusive bool) sequence {
 	if s.endless = high == nil; s.endless {
 		return s
 	}
+	const message, help = "a range cannot reach i64::MAX itself", "end it before that with a..b, or leave its end out: a.."
 	switch s.hi = l.integer(high); {
 	case !inclusive:
-	case s.hi.IsConst() && s.hi.Int() == math.MaxInt64 && s.lo.IsConst() && s.lo.Int() < math.MaxInt64/2: // no run gets as far
 	case s.hi.IsConst() && s.hi.Int() < math.MaxInt64, kind == ir.I32:
 		s.hi = l.plus(s.hi, ir.Index(1))
+	case s.hi.IsConst(): // a way to write "until I break", as long as no run can get so far
+		s.endless = true
+		if far := ir.IntConst(ir.I64, math.MaxInt64/2); !s.lo.IsConst() || s.lo.Int() >= far.Int() {
+			l.b.Assert(l.b.Binary(ir.OpLt, s.lo, far), message, help)
+		}
 	default:
-		l.b.Assert(l.b.Binary(ir.OpLt, s.hi, ir.IntConst(ir.I64, math.MaxInt64)), "a range cannot include i64::MAX", "end it before that, with a..b")
+		l.b.Assert(l.b.Binary(ir.OpLt, s.hi, ir.IntConst(ir.I64, math.MaxInt64)), message, help)
 		s.hi = l.plus(s.hi, ir.Index(1))
 	}
 	return s

@@ -1,6 +1,8 @@
 package lang
 
 import (
+	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/adrepl/adrepl/internal/format"
@@ -66,4 +68,23 @@ func (l *lowerer) remarkOf(x *syntax.Macro) *remark {
 		return nil
 	}
 	return &remark{x.Format, x.Template, x.Values}
+}
+
+// checkPrinting is the type of print, which takes no format.
+func checkPrinting(c *checker, u *use) *typ {
+	if len(u.args) == 0 || !u.args[0].is(textForm) || u.call == nil {
+		return tupleOf()
+	}
+	template, err := format.ParseTemplate(u.args[0].name)
+	if err != nil || len(template.Holes) == 0 {
+		return tupleOf()
+	}
+	isKnown := func(name string) bool { return c.local(name) != nil || c.lookup(name) != nil }
+	switch allKnown := !slices.ContainsFunc(template.Names, func(name string) bool { return !isKnown(name) }); {
+	case allKnown && template.Positional == len(u.args)-1:
+		c.warn(u.span, fmt.Sprintf("write println!(%s)", argumentsOf(u.call)), "print does not fill in {}, as println! does")
+	case len(u.args) > 1 && template.Positional > 0:
+		c.warn(u.span, `list the values in order, as in print("x =", x), or write println!("x = {:.3}", x)`, "print does not fill in {}, as println! does")
+	}
+	return tupleOf()
 }

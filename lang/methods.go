@@ -61,9 +61,15 @@ func (def *definition) title() string {
 	if def.impl == nil || def.isStandard() {
 		return def.fn.Name.Name
 	}
-	owner, _, _ := strings.Cut(strings.TrimLeft(def.name, "&"), "::")
-	owner, _, _ = strings.Cut(owner, "<")
-	return owner + "::" + def.fn.Name.Name
+	return def.owner() + "::" + def.fn.Name.Name
+}
+
+// owner is the name of the type that a method is for.
+func (def *definition) owner() string {
+	if named, ok := def.impl.Type.(*syntax.NamedType); ok {
+		return named.Name
+	}
+	return "Vec"
 }
 
 // source is an impl that holds only this method.

@@ -4,6 +4,7 @@ package lang
 // arrays of them it is that method for each element. Otherwise it is built in.
 
 import (
+	"fmt"
 	"slices"
 
 	"github.com/adrepl/adrepl/internal/syntax"
@@ -53,7 +54,9 @@ func (c *checker) operate(x syntax.Node, op syntax.Op, operands []*typ, builtIn 
 	decide := func() *typ {
 		if t := c.implemented(x, methods, operands); t != nil {
 			return t
-		} else if op != syntax.Add || !slices.ContainsFunc(operands, func(t *typ) bool { return t.is(stringForm) }) {
+		}
+		refuseWithoutImpl(x, op, operands)
+		if op != syntax.Add || !slices.ContainsFunc(operands, func(t *typ) bool { return t.is(stringForm) }) {
 			return builtIn()
 		}
 		if !c.unify(operands[0], operands[1]) {
@@ -74,6 +77,22 @@ func (c *checker) operate(x syntax.Node, op syntax.Op, operands []*typ, builtIn 
 		}
 	})
 	return result
+}
+
+// refuseWithoutImpl rejects the arithmetic on a struct or enum that is not done field by field.
+func refuseWithoutImpl(x syntax.Node, op syntax.Op, operands []*typ) {
+	a, b := operands[0].find(), operands[len(operands)-1].find()
+	isProduct, isSum := op == syntax.Mul || op == syntax.Div, op == syntax.Add || op == syntax.Sub
+	switch {
+	case len(operands) == 2 && (a.isOption() && !b.isOpen() && !b.isOption() || b.isOption() && !a.isOpen() && !a.isOption()) && (isSum || op.IsComparison()):
+		fail(x.Span(), "take the value out, with match, if let, .unwrap() or .unwrap_or(…)", "%s cannot combine %s and %s", op, describe(a), describe(b))
+	case isProduct && a.isNamed() && b.isNamed() && sameType(a.copied(), b.copied()):
+		fail(x.Span(), fmt.Sprintf("define it: impl %s for %s { … }; or, to work float by float, write map_floats(a, b, |x, y| x %s y)", overloadable[op].trait, a, op),
+			"%s cannot combine %s and %s", op, a, b)
+	case isSum && (a.isNamed() && b.isFloat() || a.isFloat() && b.isNamed()), op == syntax.Div && a.isFloat() && b.isNamed():
+		fail(x.Span(), fmt.Sprintf("define it: impl %s<%s> for %s { … }; or, to work float by float, use map_floats", overloadable[op].trait, b, a),
+			"%s cannot combine %s and %s", op, a, b)
+	}
 }
 
 // implemented is the type that one of the methods gives for these operands, or for their elements, or nil.

@@ -256,6 +256,9 @@ func (l *lowerer) invoke(inst *instance, sig *signature, leading []*ir.Value, ar
 func (l *lowerer) functionValue(c *code, sig *signature, captures ...value) value {
 	c.span, c.owner = l.b.Span, l.owner
 	v := assemble(&typ{form: funcForm, sig: sig, code: c, settled: true}, captures)
+	if v.t.laidOut().codes > MaxTypeSize && v.t.laidOut().nesting <= MaxFunctionNesting {
+		fail(c.span, "apply the function in a loop, instead of composing it with itself", "this function is made of more than %d others, counting each use", MaxTypeSize)
+	}
 	if v.t.laidOut().nesting > MaxFunctionNesting || len(v.leaves) > MaxTypeSize {
 		fail(c.span, "a recursive call cannot pass on a new closure or derivative of its own argument: pass data instead",
 			"which code this function is must be known at compile time, but here functions nest without end, or more than %d deep", MaxFunctionNesting)

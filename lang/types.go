@@ -114,6 +114,7 @@ func (t *typ) elem() *typ     { return t.find().parts[0].find() }
 func (t *typ) isUnit() bool   { return t.is(tupleForm) && len(t.find().parts) == 0 }
 func (t *typ) isRecord() bool { return t.is(tupleForm) || t.isNamed() }
 func (t *typ) isNamed() bool  { return t.is(structForm) || t.is(enumForm) }
+func (t *typ) isOption() bool { return t.is(enumForm) && t.find().name == "Option" }
 func (t *typ) isBool() bool   { return t.is(scalarForm) && t.find().kind == ir.Bool }
 func (t *typ) isFloat() bool  { return t.class() == floats }
 func (t *typ) isInt() bool    { return t.class() == integers }
@@ -225,6 +226,7 @@ type layout struct {
 	leaves  []ir.Type
 	offsets []int  // where each part's leaves start, and then their number
 	nesting int    // of function values within function values
+	codes   int    // how many function values it holds, with all that those capture
 	key     string // equal for equal types with equal code
 }
 
@@ -237,7 +239,7 @@ func (t *typ) laidOut() *layout {
 		inner := part.laidOut()
 		l.offsets = append(l.offsets, len(l.leaves))
 		l.leaves = append(l.leaves, inner.leaves...)
-		l.nesting = max(l.nesting, inner.nesting)
+		l.nesting, l.codes = max(l.nesting, inner.nesting), l.codes+inner.codes
 	}
 	l.offsets = append(l.offsets, len(l.leaves))
 	switch t.form {
@@ -254,6 +256,7 @@ func (t *typ) laidOut() *layout {
 		}
 	case funcForm:
 		l.nesting++
+		l.codes++
 	}
 	t.layout = l
 	return l

@@ -23,6 +23,9 @@ func NewWorkspace() *Workspace {
 	return &Workspace{world: newWorld(newWorld(nil)), ahead: map[syntax.Stmt][]*definition{}}
 }
 
+// SetInNotebook says whether the entries come from a notebook's cells, which some mends then mention.
+func (w *Workspace) SetInNotebook(is bool) { w.world.inNotebook = is }
+
 // itemDefinition is what a function or a type defines, or nil for another entry.
 func itemDefinition(entry syntax.Stmt) *definition {
 	declared := func(name *syntax.Name, doc string) *definition {

@@ -58,12 +58,13 @@ func (r relation[K, V]) remove(key K, v V) {
 // A world is a meaning for every name, with all that has been compiled under it.
 // There is the user's, the prelude's, and one for each stored pullback.
 type world struct {
-	names   map[string]*definition
-	methods relation[string, string] // from what a method is called to its names among those
-	rules   map[topic][]rule         // in the order of entry: by definition, or by a built-in's name
-	below   set[string]              // the globals that the running input will make, for a mend
-	library *world                   // the prelude's world; nil for that one itself
-	ctx     context.Context          // in the prelude's world: see request
+	names      map[string]*definition
+	methods    relation[string, string] // from what a method is called to its names among those
+	rules      map[topic][]rule         // in the order of entry: by definition, or by a built-in's name
+	below      set[string]              // the globals that the running input will make, for a mend
+	inNotebook bool
+	library    *world          // the prelude's world; nil for that one itself
+	ctx        context.Context // in the prelude's world: see request
 
 	units    map[*definition]*unit
 	uses     map[*definition][]string

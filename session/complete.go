@@ -4,9 +4,7 @@ import (
 	"cmp"
 	"context"
 	"path/filepath"
-	"regexp"
 	"slices"
-	"strconv"
 	"strings"
 
 	"github.com/adrepl/adrepl/internal/command"
@@ -115,14 +113,19 @@ func (s *Session) completeCode(line, text string) (word string, candidates []Can
 	case strings.HasSuffix(before, "#["):
 		return word, offer("keyword", "jvp", "vjp", "forward", "reverse", "checkpoint", "max_iters")
 	case strings.HasSuffix(before, ".") && !strings.HasSuffix(before, ".."):
-		fields := s.fieldCandidates(strings.TrimSuffix(before, "."))
-		if word == "" || slices.ContainsFunc(fields, func(c Candidate) bool { return strings.HasPrefix(c.Text, word) }) {
-			return word, fields
+		members := s.memberCandidates(strings.TrimSuffix(before, "."))
+		if word == "" || hasPrefix(members, word) {
+			return word, members
 		}
+		candidates = offer("function", lang.Methods("")...)
+	case strings.HasSuffix(before, "::"):
+		return word, s.associatedCandidates(strings.TrimSuffix(before, "::"))
+	case hasPrefix(s.literalFields(text[:len(text)-len(word)]), word):
+		return word, s.literalFields(text[:len(text)-len(word)])
 	case word == "" && !strings.HasPrefix(line, ":"):
 		return "", nil
 	}
-	candidates = s.definitionCandidates()
+	candidates = append(candidates, s.definitionCandidates()...)
 	if word == "" {
 		return "", candidates
 	}
@@ -131,8 +134,11 @@ func (s *Session) completeCode(line, text string) (word string, candidates []Can
 			candidates = append(candidates, Candidate{name, "function", usage(name)})
 		}
 	}
-	candidates = append(candidates, offer("keyword", syntax.Keywords()...)...)
-	candidates = append(candidates, offer("keyword", "f64", "f32", "i64", "i32", "usize", "bool")...)
+	candidates = append(candidates, offer("keyword", slices.Concat(syntax.Keywords(), syntax.ContextualKeywords())...)...)
+	for _, name := range syntax.Macros() {
+		candidates = append(candidates, Candidate{name + "!", "function", usage(name + "!")})
+	}
+	candidates = append(candidates, offer("keyword", "f64", "f32", "i64", "i32", "usize", "bool", "String", "Vec", "Option", "Some", "None", "Self")...)
 	for _, piece := range syntax.Classify(text[:len(text)-len(word)]) { // locals, and what this input defines
 		if piece.Class == syntax.ClassName {
 			candidates = append(candidates, Candidate{Text: text[piece.Start:piece.End], Kind: "variable"})
@@ -145,58 +151,11 @@ func (s *Session) definitionCandidates() []Candidate {
 	kinds := map[lang.Kind]string{lang.FunctionKind: "function", lang.StructKind: "struct", lang.GlobalKind: "variable"}
 	var candidates []Candidate
 	for _, d := range s.workspace.Definitions() {
-		if !d.Shadowed {
+		if !d.Shadowed && d.Method == "" {
 			candidates = append(candidates, Candidate{d.Name, kinds[d.Kind], d.Signature})
 		}
 	}
 	return candidates
-}
-
-// fieldCandidates gives the fields of the place that text ends in. For a local,
-// whose type nobody knows yet, it gives those of every struct.
-func (s *Session) fieldCandidates(text string) []Candidate {
-	text = regexp.MustCompile(`\[[^\[\]]*\]`).ReplaceAllString(text, "")
-	place := text[len(strings.TrimRightFunc(text, func(r rune) bool { return r == '.' || syntax.IsNamePart(r) })):]
-	path := strings.Split(syntax.Composed(place), ".")
-	if strings.IndexAny(place, "0123456789") == 0 {
-		return nil // a number, not a place
-	}
-	if d, ok := s.workspace.Lookup(path[0]); ok && d.Shape != nil {
-		shape := elementShape(d.Shape)
-		for _, field := range path[1:] {
-			i := slices.Index(fieldNames(shape), field)
-			if i < 0 {
-				return nil
-			}
-			shape = elementShape(shape.Parts[i])
-		}
-		return offer("field", fieldNames(shape)...)
-	}
-	var candidates []Candidate
-	for _, d := range s.workspace.Definitions() {
-		if d.Kind == lang.StructKind {
-			candidates = append(candidates, offer("field", d.Fields...)...)
-		}
-	}
-	return candidates
-}
-
-func elementShape(shape *ir.Shape) *ir.Shape {
-	for shape.Form == ir.ArrayForm {
-		shape = shape.Parts[0]
-	}
-	return shape
-}
-
-func fieldNames(shape *ir.Shape) []string {
-	if shape.Form != ir.TupleForm {
-		return shape.Fields
-	}
-	var positions []string
-	for i := range shape.Parts {
-		positions = append(positions, strconv.Itoa(i))
-	}
-	return positions
 }
 
 func settingCandidates(prefix string) []Candidate {

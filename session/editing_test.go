@@ -16,13 +16,23 @@ func TestComplete(t *testing.T) {
 	}
 	b := newBench(t, session.Options{})
 	b.ok("struct V { speed: f64 }\nstruct P { mass: f64, vs: [V] }\nlet p = P { mass: 1.0, vs: [V { speed: 1.0 }] }\nlet θ₁ = 1.0\nfn softer() {}")
+	b.ok("enum Kind { Light, Heavy(f64) }\nimpl P { fn momentum(&self) -> f64 { 1.0 } }")
 	for typed, want := range map[string]string{ // ¦ is the cursor; each completed text ends in ;
 		"1 + soft¦(x)":                   "1 + softer(x);1 + softmax(x);1 + softplus(x);",
 		"θ¦":                             "θ₁;",
 		`2 * \theta¦`:                    "2 * θ;",
 		`x\_1¦`:                          "x₁;",
 		`\lam¦`:                          "λ;",
-		"p.¦":                            "p.mass;p.vs;",
+		"p.¦":                            "p.mass;p.momentum;p.vs;",
+		"P { ma¦":                        "P { mass;",
+		"P { mass: f(1.0, 2.0),\n ¦":     "P { mass: f(1.0, 2.0),\n vs;",
+		"P { mass: softe¦":               "P { mass: softer;",
+		"Kind::¦":                        "Kind::Heavy;Kind::Light;",
+		"P::mo¦":                         "P::momentum;",
+		"Vec::with¦":                     "Vec::with_capacity;",
+		"p.vs.iter().wind¦":              "p.vs.iter().windows;",
+		"p.vs.is_em¦":                    "p.vs.is_empty;",
+		"printl¦":                        "println!;",
 		"p.vs[0].sp¦":                    "p.vs[0].speed;",
 		"p.mass.sq¦":                     "p.mass.sqrt;",
 		"|q| q.mas¦":                     "|q| q.mass;",

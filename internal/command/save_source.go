@@ -206,6 +206,9 @@ func (c *call) sourceOf(d lang.Definition) (text, whyNot string, err error) {
 	case lang.StructKind:
 		text = d.Span.Text()
 	case lang.FunctionKind:
+		if d.Method != "" {
+			return d.Source, "", nil
+		}
 		text, err = c.functionSource(d)
 	case lang.GlobalKind:
 		var refusal error

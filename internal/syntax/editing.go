@@ -154,7 +154,7 @@ func Classify(text string) []Piece {
 
 // isContextualKeyword guesses from the next token whether a word such as match is more than a name.
 func isContextualKeyword(t token, ahead scanner) bool {
-	if !slices.Contains([]string{"match", "enum", "impl", "trait", "type", "use", "pub", "dyn", "where"}, t.text) {
+	if !slices.Contains(ContextualKeywords(), t.text) {
 		return false
 	}
 	next := ahead.next()

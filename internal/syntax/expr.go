@@ -63,8 +63,8 @@ func (p *parser) cast(first Expr) Expr {
 }
 
 func (p *parser) unary(first Expr) Expr {
-	if first == nil && p.tok.is("&&") && !p.spaceFollows() {
-		p.splitSign()
+	if first == nil && (p.tok.is("&&") || p.spanOf(p.tok).Text() == "**" && p.peek(1).kind == tName) && !p.spaceFollows() {
+		p.splitSign() // &&x or **x
 	}
 	if first != nil || !p.tok.is("-") && !p.tok.is("!") && !p.tok.is("&") && !p.tok.is("*") {
 		return p.power(first)
@@ -148,13 +148,15 @@ func (p *parser) arguments(args []Expr, opener string) ([]Expr, []*FieldValue) {
 	var named []*FieldValue
 	p.list(opener, func() {
 		if p.tok.kind == tName && p.peek(1).is("=") {
-			start, name := p.tok.start, p.name("a name")
+			start := p.tok.start
+			name := p.name("a name")
 			p.advance()
 			arg := &FieldValue{Name: name, Value: p.expr()}
 			named = append(named, At(p.from(start), arg))
 			return
 		}
 		arg := p.expr()
+		p.refuseComprehension(arg)
 		if args = append(args, arg); len(named) > 0 {
 			p.fail(arg.Span(), "this argument follows one that has a name", "put those with names last")
 		}
@@ -164,22 +166,24 @@ func (p *parser) arguments(args []Expr, opener string) ([]Expr, []*FieldValue) {
 
 func (p *parser) index(x Expr) *Index {
 	outer, start := p.enter("["), x.Span().Start
-	index := &Index{X: x, Index: p.subscript()}
+	index := &Index{X: x, Index: p.subscript(x)}
 	for p.tok.is(",") {
 		At(p.from(start), index)
 		p.advance()
-		index = &Index{X: index, Index: p.subscript(), Comma: true}
+		index = &Index{X: index, Index: p.subscript(x), Comma: true}
 	}
 	p.leave(outer)
 	return index
 }
 
 // subscript parses an index, or a range that may lack either bound.
-func (p *parser) subscript() Expr {
+func (p *parser) subscript(array Expr) Expr {
 	start := p.tok.start
+	p.refuseColons(array)
 	var index Expr
 	if !p.tok.is("..") && !p.tok.is("..=") {
 		index = p.binary(nil, precOr)
+		p.refuseColons(array)
 	}
 	if !p.tok.is("..") && !p.tok.is("..=") {
 		return index
@@ -221,7 +225,7 @@ func (p *parser) primary() Expr {
 		x = &String{Value: p.advance().text}
 	case t.is("true"), t.is("false"):
 		x = &Bool{Value: p.advance().is("true")}
-	case t.is("|"), t.is("||"), t.isWord("move") && (p.peek(1).is("|") || p.peek(1).is("||") && p.prev.is("(")) && !p.peek(1).startsLine:
+	case t.is("|"), t.is("||"), t.isWord("move") && (p.peek(1).is("|") || p.peek(1).is("||") && !p.names["move"]) && !p.peek(1).startsLine:
 		x = p.closure()
 	case p.atMatch():
 		x = p.match()
@@ -286,7 +290,7 @@ func (p *parser) path() *Name {
 			continue
 		}
 		if p.peek(1).kind != tName || p.peek(1).startsLine {
-			p.expected("an operator")
+			break
 		}
 		p.advance()
 		member := p.name("a name")
@@ -307,6 +311,7 @@ func (p *parser) array() Expr {
 	array := &Array{}
 	for !p.tok.is("]") {
 		elem := p.expr()
+		p.refuseComprehension(elem)
 		if len(array.Elems) == 0 && p.accept(";") {
 			repeat := &Repeat{Value: elem, Count: p.expr()}
 			p.leave(outer)

@@ -64,16 +64,16 @@ var habits = []habit{
 	{`NAME\((?:[^()]*, *)?NAME *§:[^=:]`, "arguments have no names", "give them in order; a struct is made by `P { x: 1.0 }`"},
 
 	// Loops and branches.
-	{`\bfor *\( *§?(?:(?:let|mut|var|CTYPE) +§?)*(NAME) *§?= *([^;]+); *NAME *<(=?) *([^;]+);`, useRange, "write `for $1 in $2..$3$4 { … }`"},
+	{`\bfor *\( *§?(?:(?:let|mut|var|CTYPE) +§?)*(NAME) *§?= *([^;]+); *NAME *<(=?) *([^;&|]+); *(?:NAME *\+\+|\+\+ *NAME|NAME *\+= *1) *\)`, useRange, "write `for $1 in $2..$3$4 { … }`"},
 	{`\bfor *\(.*§.*;.*;`, useRange, "write `for i in 0..n { … }`, or `for i in (0..n).rev() { … }`"},
 	{`\bfor *\((NAME) +§(?:in|of|:) +(.*)\)`, "`for` takes no parentheses", "write `for $1 in $2 { … }`"},
-	{`\bfor +(NAME) *(?:in|§=|§∈) *1 *§?: *([\pL\d_()]+)(?:$|[^:\pL\d_()])`, "a range is written with `..`", "write `for $1 in 0..$2 { … }`: indices start at 0, and `1..=$2` includes its end"},
+	{`\bfor +(NAME) *(?:in|§=|§∈) *1 *§?: *([\pL\d_()]+) *(?:$|\{|do\b)`, "a range is written with `..`", "write `for $1 in 0..$2 { … }`: indices start at 0, and `1..=$2` includes its end"},
 	{`\bfor +(NAME) *(?:§=|§∈)`, useRange, "write `for $1 in 0..n { … }`"},
-	{`\bfor +(NAME) +in +(\S+) +§(?:to|until) +([^\s{]+)`, "a range is written with `..`", "write `for $1 in $2..$3 { … }`"},
+	{`\bfor +(NAME) +in +.* +§(?:to|until) `, "a range is written with `..`", "write `for $1 in a..b { … }`, or `a..=b` to include b"},
 	{`\bfor +(NAME *§,[^:{]*?) +in\b`, "several names need parentheses", "write `for ($1) in …`"},
+	{`(?:^|[^\pL\d_])yield +§`, "`yield` belongs to the listings of the IR, not to the language", "a block's value is its last expression: leave out `yield`, and the `;`"},
 	{`\bfor +(NAME) +in +range\(([^,]*)\) *§:`, useBraces, "write `for $1 in 0..$2 { … }`"},
-	{`[\[(]([^\[]*?) +§for +(NAME) +in +range\(([^,\]]*?)\) *[\])]`, "there are no comprehensions", "write `array($3, |$2| $1)`"},
-	{`[\[(]([^\[]*?) +§for +(NAME) +in +([^\])]*)`, "there are no comprehensions", "write `map($3, |$2| $1)`"},
+	{`[\[(].* +§for +NAME.* in `, "there are no comprehensions", "write `map(a, |x| …)`"},
 	{`\b(?:elif|elseif|elsif)\b.*§|§(?:elif|elseif|elsif)\b`, "a further branch starts with `else if`", "write `} else if … {`"},
 	{`\b(if|while|for|else|loop)\b.*§(?::\s*(?:$|#|//|return\b)|then\b|do\b)`, useBraces, "write `$1 … { … }`"},
 	{`\b(?:if|while)\b[^{]*§=[^=]`, "`=` assigns", "to compare, write `==`"},
@@ -105,7 +105,7 @@ var habits = []habit{
 	{`\b(?:Vec|Vector|Array|vector|List|list)§?(?:<|\[|\{)(?:Vec|vector|List|list)[<\[].*§|\b(?:Vec|vector|List|list)§[<\[](?:Vec|vector|List|list)[<\[]|\bMatrix§`, "an array's type is written in brackets", "write `[[f64]]`"},
 	{`\b(?:Vec|Vector|Array|vector|List|list)§[<\[{]|CTYPE§\[\]`, "an array's type is written in brackets", "write `[f64]`"},
 	{`\b(?:impl|dyn) +§Fn|\bFn(?:Mut|Once)?§\(|\bCallable§`, "a function's type is written with `fn`", "write `fn(f64) -> f64`"},
-	{`\(CTYPE\) *§([\pL\d_.]+)`, "a cast is written with `as`", "write `$1 as f64`, or `$1 as i64`"},
+	{`\(CTYPE\) *§[\pL\d_.]`, "a cast is written with `as`", "write `n as f64`, or `x as i64`"},
 
 	// Rust's macros and paths.
 	{`(NAME)§?::(?:Float|Int)\d\d§?`, "a type follows one colon", "write `$1: f64`"},
@@ -116,28 +116,23 @@ var habits = []habit{
 	{`§\\`, "there is no `\\`", "write `solve(A, b)`"},
 	{`(NAME)§['’]\(`, "a prime is no derivative here", "write `grad($1)(…)`"},
 	{`(NAME)§['’]`, "a name cannot hold `'`", "write `transpose($1)` for a matrix, or choose a name like `${1}2`"},
-	{`\[§::-1\]`, "a slice has no step", "write `array(len(a), |i| a[len(a) - 1 - i])`"},
-	{`(NAME)\[[^\[\]:]*§:end\]`, "a slice is written with `..`", "write `$1[i..len($1)]`; indices start at 0"},
-	{`[)\]]\[[^\[\]]*§:`, "a slice is written with `..`", "write `a[i..j]`, or `m[.., j]` for a column"},
-	{`(NAME)\[ *§: *, *([^\[\]:]*)\]`, "a whole axis is written `..`", "write `$1[.., $2]`"},
-	{`(NAME)\[([^\[\],]*), *§: *\]`, "a whole axis is written `..`", "write `$1[$2, ..]`"},
-	{`(NAME)\[([^\[\]:]*)§:([^\[\]:]*)\]`, "a slice is written with `..`", "write `$1[$2..$3]`"},
 	{`\[[^\[\]]*(?:[\d.] +§-?[\d.][^\[\]]*;|,[^\[\]]*§;)`, "a matrix is an array of rows", "write `[[1.0, 2.0], [3.0, 4.0]]`"},
 	{`\[[^\[\]]*[\d.] +§[\d.]`, "elements have commas between", "write `[1.0, 2.0, 3.0]`"},
 	{`= *\{ *-?[\d.]+ *§,`, "an array stands in square brackets", "write `[1.0, 2.0, 3.0]`"},
 	{`\{ *"[^"]*" *§:`, "there are no dictionaries", "define a struct: `struct P { x: f64 }`"},
 	{`(NAME)\.§\(`, "functions work element by element as they are", "write `$1(…)`, or `map(a, $1)`"},
 	{`(?:\.§|§\.)([-+*/^])`, "operators work element by element as they are", "write `$1` without the dot"},
-	{`([\pL\d_]+) *§: *([\pL\d_]+) *: *([\pL\d_]+)`, "a range is written with `..`", "write `($1..=$3).step_by($2)`, or `linspace($1, $3, n)`"},
+	{`[\pL\d_] *§: *[-\pL\d_.]+ *: *[\pL\d_]`, "a range is written with `..`", "write `(a..=b).step_by(k)`, or `linspace(a, b, n)` for floats"},
 	{`(?:\bin +[^:{]*?|\b)(\d+) *§: *([\pL\d_]+)`, "a range is written with `..`", "write `$1..=$2` to include the end, as in `for i in 0..n { … }`, which leaves it out"},
 	{`\bin +[^{]*§:`, "a range is written with `..`", "write `for i in 0..n { … }`"},
 	{`\.\.§[.<]|§…`, "a range has two dots", "write `a..b`, or `a..=b` to include the end"},
 
 	// Operators.
+	{`(?:\^|\*\*)§=.*(?:<<|>>)`, "`^` is a power, so there is no `^=`", "write `x = xor(x, …)`"},
 	{`([\pL\d_.\[\]]+)\+§\+|§\+\+([\pL\d_.\[\]]+)`, "there is no `++`", "write `$1$2 += 1`"},
 	{`([\pL\d_.\[\]]+)(?:-§-|--§)|§--([\pL\d_.\[\]]+)`, "there is no `--`", "write `$1$2 -= 1`"},
 	{`(?:[-+*/=(\[,] *)§\+`, "there is no prefix `+`", "leave it out"},
-	{`(NAME) *(?:\*\*|\^)§=`, "there is no `**=`", "write `$1 = $1 ** …`"},
+	{`(NAME) *(?:\*\*|\^)§=`, "there is no `**=`", "write `$1 = $1 ** …` for a power, or `$1 = xor($1, …)` for bits"},
 	{`§(?:and\b|∧)`, "logical and is written `&&`", "write `a && b`"},
 	{`§(?:or\b|∨)`, "logical or is written `||`", "write `a || b`"},
 	{`\bnot +§|§(?:¬|~[^=])`, "logical not is written `!`", "write `!c`, or `!(a < b)`"},
@@ -205,7 +200,7 @@ func recognise(text string, pos int) (message, help string, ok bool) {
 			continue
 		}
 		fill := func(template string) string {
-			return unmarked.Replace(string(pattern.ExpandString(nil, template, line, match)))
+			return unmarked.Replace(string(pattern.ExpandString(nil, template, line+"…", wholeGroups(line, match))))
 		}
 		help = fill(habits[i].help)
 		if strings.Contains(habits[i].help, "SIGNATURE") {
@@ -214,6 +209,27 @@ func recognise(text string, pos int) (message, help string, ok bool) {
 		return fill(habits[i].message), help, true
 	}
 	return "", "", false
+}
+
+// wholeGroups points each group that cuts through a bracket at the … that follows the line.
+func wholeGroups(line string, match []int) []int {
+	match = slices.Clone(match)
+	for i := 2; i < len(match); i += 2 {
+		depth, cut := 0, false
+		s := scanner{text: line[:max(match[i+1], 0)], pos: max(match[i], 0)}
+		for t := s.next(); t.kind != tEOF; t = s.next() {
+			if t.opens() {
+				depth++
+			} else if t.closes() {
+				depth--
+			}
+			cut = cut || depth < 0
+		}
+		if cut || depth != 0 {
+			match[i], match[i+1] = len(line), len(line+"…")
+		}
+	}
+	return match
 }
 
 // signature rewrites another language's parameters as those of a fn.

@@ -206,7 +206,8 @@ func (p *parser) enumeration(doc string) *Enum {
 	p.where(e.TypeParams)
 	p.list("{", func() {
 		p.checkAttributes(p.attributes(), elsewhere)
-		start, variant := p.tok.start, &Struct{Name: p.name("a variant's name")}
+		start := p.tok.start
+		variant := &Struct{Name: p.name("a variant's name")}
 		p.fields(variant)
 		if p.tok.is("=") {
 			p.fail(p.spanOf(p.tok), "a variant cannot be given a number", "write a function that gives it with `match`")

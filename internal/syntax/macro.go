@@ -27,7 +27,8 @@ func (p *parser) atMacro() bool {
 }
 
 func (p *parser) macro() Expr {
-	start, name := p.tok.start, p.name("a macro")
+	start := p.tok.start
+	name := p.name("a macro")
 	p.advance()
 	m := &Macro{Name: strings.TrimPrefix(name.Name, "debug_"), Template: &format.Template{}}
 	operands, known := macroOperands[m.Name]

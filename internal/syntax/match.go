@@ -38,7 +38,8 @@ func (p *parser) match() *Match {
 	m := &Match{X: p.header(p.expr)}
 	outer := p.enter("{")
 	for !p.tok.is("}") {
-		start, arm := p.tok.start, &Arm{Pattern: p.choices()}
+		start := p.tok.start
+		arm := &Arm{Pattern: p.choices()}
 		if p.accept("if") {
 			arm.Guard = p.expr()
 		}

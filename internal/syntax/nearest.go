@@ -3,7 +3,7 @@ package syntax
 import "strings"
 
 // Nearest gives the candidate that word most likely misspells, or "" if none is
-// close. Of equally close ones it takes the first in alphabetical order.
+// close. Of equally close ones it takes one that starts with word, and else the first in alphabetical order.
 func Nearest(word string, candidates []string) string {
 	const longestWord = 64
 	typed := []rune(strings.ToLower(word))
@@ -19,7 +19,9 @@ func Nearest(word string, candidates []string) string {
 		if candidate == word || max(len(known)-len(typed), len(typed)-len(known)) > bestDistance {
 			continue
 		}
-		if d := editDistance(typed, known); d < bestDistance || d == bestDistance && (best == "" || candidate < best) {
+		extends, bestExtends := strings.HasPrefix(candidate, word), strings.HasPrefix(best, word)
+		preferred := best == "" || extends && !bestExtends || extends == bestExtends && candidate < best
+		if d := editDistance(typed, known); d < bestDistance || d == bestDistance && preferred {
 			best, bestDistance = candidate, d
 		}
 	}

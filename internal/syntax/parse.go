@@ -16,9 +16,10 @@ const (
 	MaxDepth      = 50_000 // of the tree, to which each term of a sum and each `else if` adds one
 )
 
-// Parse parses a whole input. Its error is an *ir.Error, or that of ctx.
+// Parse parses a whole input. Its error is an *ir.Error, which leads to any others, or that of ctx.
 func Parse(ctx context.Context, source *ir.Source) (*Input, error) {
 	p := newParser(ctx, ir.Span{Source: source, End: len(source.Text)})
+	p.recovers = true
 	input := &Input{Source: source}
 	if err := p.run(func() { input.Entries = p.entries() }); err != nil {
 		return nil, err
@@ -45,7 +46,7 @@ func ParseExpr(ctx context.Context, span ir.Span) (Expr, error) {
 	return x, nil
 }
 
-// A parser descends recursively, and stops at the first fault by a panic that run recovers.
+// A parser descends recursively, and leaves a faulty statement by a panic.
 type parser struct {
 	ctx     context.Context
 	source  *ir.Source
@@ -58,6 +59,8 @@ type parser struct {
 	nesting    int
 	entryStart int
 	warnings   []*ir.Error
+	errors     []*ir.Error // those that it has gone on from
+	recovers   bool
 	names      map[string]bool // those bound so far, to judge `n // k`
 	fn         *Func           // whose parameters are being parsed
 	inImpl     bool            // so self needs no type
@@ -87,6 +90,11 @@ func (p *parser) run(parse func()) (err error) {
 			err = r.err
 		default:
 			panic(r)
+		}
+		if last, isFault := err.(*ir.Error); isFault {
+			err = ir.Chain(append(p.errors, last))
+		} else if err == nil && len(p.errors) > 0 {
+			err = ir.Chain(p.errors)
 		}
 	}()
 	if len(p.scanner.text) > MaxInputBytes {
@@ -179,6 +187,7 @@ func (p *parser) spaceFollows() bool { return p.peek(1).start > p.tok.end }
 func (p *parser) nest() {
 	preempt.Descend()
 	if p.nesting++; p.nesting > MaxNesting {
+		p.recovers = false
 		p.fail(p.spanOf(p.tok), fmt.Sprintf("this is nested more than %d deep", MaxNesting), "name some inner parts with `let`")
 	}
 }
@@ -203,8 +212,10 @@ func (p *parser) leave(outer mode) {
 }
 
 // closer is the bracket that closes the innermost open one.
-func (p *parser) closer() string {
-	i := strings.Index("([{", p.open[len(p.open)-1].text)
+func (p *parser) closer() string { return closerOf(p.open[len(p.open)-1]) }
+
+func closerOf(opener token) string {
+	i := strings.Index("([{", opener.text)
 	return ")]}"[i : i+1]
 }
 
@@ -245,8 +256,8 @@ func (p *parser) entries() []Stmt {
 		}
 		p.mode, p.entryStart = mode{lineEnds: true}, p.tok.start
 		before := p.count
-		entry := p.entry()
-		if entry == nil {
+		var entry Stmt
+		if p.recovering(func() { entry = p.entry() }, p.nextEntry); entry == nil {
 			continue
 		}
 		if p.count-before > MaxDepth/4 {

@@ -31,7 +31,9 @@ func tree(v reflect.Value) string {
 	case reflect.Struct:
 		switch n := v.Interface().(type) {
 		case Name:
-			return strings.TrimPrefix(n.Qualifier+"::"+n.Name, "::")
+			return strings.TrimSpace(strings.TrimPrefix(n.Qualifier+"::"+n.Name, "::") + " " + tree(reflect.ValueOf(n.TypeArgs)))
+		case Macro:
+			return fmt.Sprintf("(%s! %q %s)", n.Name, n.Format, tree(reflect.ValueOf(n.Values)))
 		case Int:
 			return fmt.Sprint(n.Value, n.Suffix)
 		case Float:
@@ -41,7 +43,9 @@ func tree(v reflect.Value) string {
 		case Command:
 			return fmt.Sprintf("(:%s %q)", n.Name, n.Rest.Text())
 		case NamedType:
-			return n.Name
+			if n.Args == nil {
+				return n.Name
+			}
 		case NamePattern:
 			if !n.Mut {
 				return n.Name
@@ -85,7 +89,7 @@ func checkSpans(t *testing.T, input *Input) {
 		Walk(entry, func(n Node) bool {
 			span, outer := n.Span(), entry.Span()
 			if span.Source == nil || span.Start >= span.End || span.Start < outer.Start || span.End > outer.End {
-				t.Errorf("%q: a %T has the span %d..%d", input.Source.Text, n, span.Start, span.End)
+				t.Errorf("%.60q: a %T has the span %d..%d", input.Source.Text, n, span.Start, span.End)
 			}
 			return true
 		})
@@ -114,7 +118,7 @@ func TestTrees(t *testing.T) {
 		{"P { x: 1, n, ..q }", "(StructLit P (FieldValue x 1) (FieldValue n n) q)"},
 		{"if a { b } else if c { d } else { e }", "(If a (Block b) (If c (Block d) (Block e)))"},
 		{"|x, (a, _): T| x + a", "(Closure (Param x) (Param (TuplePattern a (Wildcard)) T) (+ x a))"},
-		{"move |x| -> f64 { x }; || s += 1", "(Closure (Param x) f64 (Block x)); (Closure (Block (Assign + s 1)))"},
+		{"move |x| -> f64 { x }; || s += 1", "(Closure (Param x) f64 (Block x) Move); (Closure (Block (Assign + s 1)))"},
 		{"(a, b[0]) = (b, a)", "(Assign (Tuple a (Index b 0)) (Tuple b a))"},
 		{"let [mut x, P { y, .. }]: [f64; 2] = p", "(Let (ArrayPattern (NamePattern x Mut) (StructPattern P (FieldPattern y y) Rest)) (ArrayType f64 2) p)"},
 		{"#[max_iters(9)] 'o: while c { break 'o; continue }", "(While (LoopHead (Attr max_iters 9) o) c (Block (Break o); (Continue)))"},
@@ -124,6 +128,20 @@ func TestTrees(t *testing.T) {
 		{"struct P { g: fn(f64) -> f64, }", "(Struct P (FieldDecl g (FuncType f64 false f64)))"},
 		{`print("a\"\n\u{3b8}\d") /* a /* b */ c */`, "(Call print (String a\"\nθ\\d))"},
 		{"θ₁ + x̄ + ∂k′", "(+ (+ θ₁ x̄) ∂k′)"},
+
+		{"a | b & c << d + e @ f == g", "(== (| a (& b (<< c (+ d (@ e f))))) g)"},
+		{"m[i, ..]; f(x, axis = 0)", "(Index (Index m i) (Range) Comma); (Call f x (FieldValue axis 0))"},
+		{"let v: Vec<Option<Vec<f64>>>= vec![]", "(Let v (ArrayType (NamedType Option (ArrayType f64))) (Array))"},
+		{"match (a, b) { (0, _) | (_, 1..=2) if c => {} E::V(x, ..) => y += x, }",
+			"(Match (Tuple a b) (Arm (OrPattern (TuplePattern (ValuePattern 0) (Wildcard)) (TuplePattern (Wildcard) (ValuePattern (Range 1 2 Inclusive)))) c (Block))" +
+				" (Arm (VariantPattern E::V x (RestPattern)) (Block (Assign + y x))))"},
+		{`println!("{x:w$} {}", 1, w = 2)`, `(println! "{x:w$} {}" 1 2 x)`},
+		{"use std::ops::{Add, Mul};\n#[derive(Clone)]\npub(crate) struct M(pub f64);", "(Struct M (FieldDecl 0 f64) Positional)"},
+
+		// The words of items are names wherever they were before.
+		{"if match(a) { b }", "(If (Call match a) (Block b))"},
+		{"match - impl < enum\nuse\ntype", "(< (- match impl) enum) use type"},
+		{"a\n|x| x", "a (Closure (Param x) x)"},
 
 		// Where an entry or statement ends.
 		{"a\n-b", "a (- b)"},
@@ -236,6 +254,34 @@ func TestMistakes(t *testing.T) {
 			if got := fault.Message + " | " + fault.Help; fmt.Sprint(fault.Span.Line()) != line || !strings.Contains(got, want) {
 				t.Errorf("%s: %q\n got %d: %s\nwant %s: %s", path, code, fault.Span.Line(), got, line, want)
 			}
+		}
+	}
+}
+
+// Every line marked with ← has an error, and no other.
+func TestAllErrorsAreReported(t *testing.T) {
+	for _, text := range []string{
+		"let a = 1 + * 2 // ←\nlet b = 2\nlet c = (3 4) // ←\nc",
+		"fn f() {\n  let a = g(1; // ←\n  let b = 2 // ←\n  if b { let = 3; } // ←\n  a\n}\nfn g(x) { } // ←",
+		"fn f() {\n  if a {\n    b; }\n  c // ←\nfn g() { 1 }\nstruct P { x } // ←",
+		"def f(x): // ←\n    y = x ** 2\n    return y\nf(2.0)",
+		"let m = [\n[1, 2 3], // ←\n[4, 5],\n]\nm[0:1] // ←",
+		"impl P {\n  fn f(&self) { a b } // ←\n  fn g(&self) { match x { A => 1 B => 2 }; c } // ←\n}",
+		"fn f() {\n  for (i = 0; i < n; i++) { // ←\n    a;\n  }\n  b\n}",
+	} {
+		var got, want []int
+		for i, line := range strings.Split(text, "\n") {
+			if strings.HasSuffix(line, "←") {
+				want = append(want, i+1)
+			}
+		}
+		_, err := parse(text)
+		first, _ := errors.AsType[*ir.Error](err)
+		for _, each := range first.All() {
+			got = append(got, each.Span.Line())
+		}
+		if !reflect.DeepEqual(got, want) {
+			t.Errorf("%s\nhas errors on lines %v, want %v: %v", text, got, want, first.All())
 		}
 	}
 }

@@ -9,7 +9,8 @@ import (
 // choices parses a pattern where it may have alternatives: anywhere but among parameters.
 func (p *parser) choices() Pattern {
 	p.accept("|")
-	start, first := p.tok.start, p.pattern()
+	start := p.tok.start
+	first := p.pattern()
 	if !p.tok.is("|") {
 		return first
 	}

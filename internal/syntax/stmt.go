@@ -143,22 +143,26 @@ func (p *parser) block() *Block {
 		if p.accept(";") {
 			continue
 		}
-		s, closed := p.statement()
-		ended := p.semicolon(s)
-		_, isLet := s.(*Let)
-		if last, ok := s.(*ExprStmt); ok && !ended && p.tok.is("}") {
-			block.Result = last.X
-			break
-		}
-		if !ended && !closed && (isLet || !p.tok.is("}")) {
-			p.missingSemicolon()
-		}
-		if s != nil {
-			block.Stmts = append(block.Stmts, s)
-		}
+		p.recovering(func() { p.statementOf(block) }, p.nextStatement)
 	}
 	p.leave(outer)
 	return At(p.from(start), block)
+}
+
+func (p *parser) statementOf(block *Block) {
+	s, closed := p.statement()
+	ended := p.semicolon(s)
+	_, isLet := s.(*Let)
+	if last, ok := s.(*ExprStmt); ok && !ended && p.tok.is("}") {
+		block.Result = last.X
+		return
+	}
+	if !ended && !closed && (isLet || !p.tok.is("}")) {
+		p.missingSemicolon()
+	}
+	if s != nil {
+		block.Stmts = append(block.Stmts, s)
+	}
 }
 
 func (p *parser) let() *Let {

@@ -46,6 +46,11 @@ var keywords = []string{
 // Keywords lists the words that have a meaning to the parser.
 func Keywords() []string { return append(slices.Clone(keywords), "no_diff") }
 
+// ContextualKeywords lists the words that have a meaning only in some places, and are names in all others.
+func ContextualKeywords() []string {
+	return []string{"match", "enum", "impl", "trait", "type", "use", "pub", "dyn", "where"}
+}
+
 // IsScalarType reports whether name is that of a number type, or bool.
 func IsScalarType(name string) bool {
 	return slices.Contains([]string{"f64", "f32", "i64", "i32", "bool"}, CanonicalType(name))
