@@ -2,6 +2,7 @@ package engine
 
 import (
 	"fmt"
+	"runtime"
 	"strconv"
 	"strings"
 
@@ -79,7 +80,9 @@ func StackError(in *ir.Instr) *ir.Error {
 // MemoryError is the failure of whatever needed more than limit bytes.
 func MemoryError(at ir.Span, limit int64) *ir.Error {
 	raise := "raise --max-memory"
-	if limit >= memlimit.Here().Arrays {
+	if limit >= memlimit.Here().Arrays && runtime.GOOS == "js" {
+		raise = "run adrepl outside a browser"
+	} else if limit >= memlimit.Here().Arrays {
 		raise = "raise the system's cap on this process's memory"
 	}
 	return &ir.Error{
