@@ -21,7 +21,7 @@ type pass struct {
 // Lowering and optimising wait until the outermost derivative is done.
 func stages() []pass {
 	return []pass{
-		{"primal", "The function as it was written, with one operation to a line.", nil},
+		{"primal", "The function as it was written.", nil},
 		{"linearize", "Each operation that varies and matters is followed by its tangent. This is forward mode.",
 			(*derivative).linearize},
 		{"unzip", "The control flow is laid out twice: all primal code, then all tangent code, which recalls the values it needs.",
