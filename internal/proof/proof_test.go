@@ -79,7 +79,7 @@ func (p program) check(ctx context.Context, s *session.Session, runs []run, coun
 }
 
 // writesRust matches what :source cannot print yet.
-var writesRust = regexp.MustCompile(`impl|enum`)
+var writesRust = regexp.MustCompile(`impl|enum|<T>`)
 
 // askUnder falls back on the stack where the static tape refuses a loop or a recursion.
 func askUnder(ctx context.Context, s *session.Session, r run, text string, count *tally) answer {
