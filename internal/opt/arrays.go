@@ -123,10 +123,14 @@ func (s *simplifier) foldFit(in *ir.Instr, t ir.Type) *ir.Value {
 		return like
 	}
 	n := knownLength(like)
-	if elements, ok := smallElements(d); ok && s.level == optimal && n != nil && n.IsConst() && n.Bits <= maxSmallArray {
-		return s.emit(in, ir.OpArray, t, padded(elements, int(n.Int()), t.At(1))[:n.Int()]...)
+	if s.level != optimal || t.Rank != 1 || n == nil || !n.IsConst() || n.Bits > maxSmallArray {
+		return nil
 	}
-	return nil
+	elements := make([]*ir.Value, n.Int())
+	for i := range elements {
+		elements[i] = s.emit(in, ir.OpPeek, t.At(1), d, ir.Index(i))
+	}
+	return s.emit(in, ir.OpArray, t, elements...)
 }
 
 func (s *simplifier) foldWrite(in *ir.Instr, t ir.Type) *ir.Value {

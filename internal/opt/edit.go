@@ -1,6 +1,10 @@
 package opt
 
-import "github.com/adrepl/adrepl/ir"
+import (
+	"slices"
+
+	"github.com/adrepl/adrepl/ir"
+)
 
 // redefine emits a new definition of v, whose uses then need no change.
 func redefine(b *ir.Builder, v *ir.Value, op ir.Op, args ...*ir.Value) {
@@ -11,6 +15,15 @@ func redefine(b *ir.Builder, v *ir.Value, op ir.Op, args ...*ir.Value) {
 // becomeCopy turns an instruction with one result into a copy of v, for simplify to remove.
 func becomeCopy(in *ir.Instr, v *ir.Value) {
 	in.Op, in.Args, in.Attrs = ir.OpCopy, []*ir.Value{v}, ir.Attrs{}
+}
+
+// insertBefore puts instrs, which have no place, in front of in.
+func insertBefore(in *ir.Instr, instrs ...*ir.Instr) {
+	block := in.Parent
+	for _, inserted := range instrs {
+		inserted.Parent = block
+	}
+	block.Instrs = slices.Insert(block.Instrs, slices.Index(block.Instrs, in), instrs...)
 }
 
 // eachUse visits the operands within b. What a block yields is used by the block's instruction.

@@ -15,11 +15,11 @@ import (
 var update = flag.Bool("update", false, "rewrite the golden files")
 
 // transcript is all that a program prints, of the kinds that keep admits.
-func transcript(t *testing.T, source, optimise string, keep func(session.Kind) bool) string {
+func transcript(t *testing.T, source, engine, optimise string, keep func(session.Kind) bool) string {
 	t.Helper()
 	s := session.New(session.Options{Frontend: session.Pipe, Width: func() int { return 200 }})
 	defer s.Close()
-	for name, value := range map[string]string{"engine": "interp", "opt": optimise} {
+	for name, value := range map[string]string{"engine": engine, "opt": optimise} {
 		if err := s.Set(name, value); err != nil {
 			t.Fatal(err)
 		}
@@ -51,10 +51,10 @@ func TestFinalCode(t *testing.T) {
 				t.Fatal(err)
 			}
 			isResult := func(k session.Kind) bool { return k != session.Display }
-			if diff := cmp.Diff(transcript(t, string(source), "off", isResult), transcript(t, string(source), "on", isResult)); diff != "" {
+			if diff := cmp.Diff(transcript(t, string(source), "interp", "off", isResult), transcript(t, string(source), "interp", "on", isResult)); diff != "" {
 				t.Errorf("optimising changed the results (-off +on):\n%s", diff)
 			}
-			got, golden := transcript(t, string(source), "on", func(session.Kind) bool { return true }), strings.TrimSuffix(path, ".ad")+".golden"
+			got, golden := transcript(t, string(source), "interp", "on", func(session.Kind) bool { return true }), strings.TrimSuffix(path, ".ad")+".golden"
 			if *update {
 				if err := os.WriteFile(golden, []byte(got), 0o644); err != nil {
 					t.Fatal(err)

@@ -3,6 +3,8 @@ package opt
 import (
 	"slices"
 
+	"github.com/adrepl/adrepl/internal/loops"
+	"github.com/adrepl/adrepl/internal/own"
 	"github.com/adrepl/adrepl/ir"
 )
 
@@ -13,23 +15,16 @@ import (
 //	for j in 0..n { s += t[j] }                    =>    for j in 0..n { s += a[j] * b[j] }
 //
 // Whatever could fail in the first loop stays there, and has passed by the time the
-// second repeats it.
-func fuseLoops(f *ir.Func) bool {
-	fu := &fuser{uses: map[*ir.Value][]*ir.Instr{}, start: map[*ir.Instr]int{}, end: map[*ir.Instr]int{}}
-	var loops []*ir.Instr
-	for in := range f.Body.All() {
-		if in.Op == ir.OpFor && slices.ContainsFunc(in.Results, (*ir.Value).IsArray) {
-			loops = append(loops, in)
-		}
-	}
-	if len(loops) == 0 {
+// second repeats it. A cheap element is computed again for each of a few readers.
+func fuseLoops(f *ir.Func) (changed bool) {
+	producers := arrayLoops(f)
+	if len(producers) == 0 {
 		return false
 	}
-	fu.survey(f.Body)
-	changed := false
-	for _, loop := range loops {
+	u := surveyArrays(f)
+	for _, loop := range producers {
 		for k := range loop.Results {
-			changed = fu.fuse(loop, k) || changed
+			changed = u.fuse(loop, k) || changed
 		}
 	}
 	return changed
@@ -37,76 +32,51 @@ func fuseLoops(f *ir.Func) bool {
 
 const (
 	maxMovedSize    = 200 // of a computation that moves to its only reader
-	maxRepeatedSize = 6   // of one that its first loop still needs
-	maxSurveyedUses = 64  // an array with more is taken to be written
+	maxRepeatedSize = 6   // of one that is done more than once
+	maxReaders      = 4
 )
 
-type fuser struct {
-	uses       map[*ir.Value][]*ir.Instr // of arrays; a yield counts as a use by its block's instruction
-	start, end map[*ir.Instr]int         // in written order
-	clock      int
-}
-
-func (fu *fuser) survey(b *ir.Block) {
-	for _, in := range b.Instrs {
-		fu.clock++
-		fu.start[in] = fu.clock
-		fu.use(in.Args, in)
-		for _, inner := range in.Blocks {
-			fu.survey(inner)
-		}
-		fu.end[in] = fu.clock
-	}
-	fu.use(b.Yield, b.Parent)
-}
-
-func (fu *fuser) use(values []*ir.Value, by *ir.Instr) {
-	for _, v := range values {
-		if v.Type.IsArray() && !v.IsConst() {
-			fu.uses[v] = append(fu.uses[v], by)
-		}
-	}
-}
-
-func (fu *fuser) fuse(producer *ir.Instr, k int) bool {
-	write := fu.elementWrite(producer, k)
-	if write == nil {
+func (u *arrayUses) fuse(producer *ir.Instr, k int) bool {
+	write := u.elementWrite(producer, k)
+	reads := u.uses[producer.Results[k]]
+	if write == nil || len(reads) == 0 || len(reads) > maxReaders || !all(reads, func(read *ir.Instr) bool { return consumerOf(read, producer, k) != nil }) {
 		return false
 	}
-	read, consumer := fu.onlyRead(producer, producer.Results[k])
-	if read == nil {
-		return false
-	}
+	last := consumerOf(reads[len(reads)-1], producer, k)
 	recipe, inputs, ok := recipeOf(write.Last(), producer.Body())
-	if !ok || !worthMoving(recipe, producer) || slices.ContainsFunc(inputs, func(a *ir.Value) bool { return fu.isWritten(a, producer, consumer) }) {
+	if !ok || !isCheapRecipe(recipe) && (len(reads) > 1 || !doesNothingElse(producer)) ||
+		slices.ContainsFunc(inputs, func(a *ir.Value) bool { return u.isWritten(a, producer, last) }) {
 		return false
 	}
-	block, c := read.Parent, ir.NewCopier()
-	at := slices.Index(block.Instrs, read)
-	after := slices.Clone(block.Instrs[at:])
-	block.Instrs = block.Instrs[:at]
-	b := ir.BuilderAt(block, read)
-	c.Values[producer.Body().Counter()] = read.Args[1]
+	for _, read := range reads {
+		b, c := ir.BuilderAt(&ir.Block{}, read), ir.NewCopier()
+		c.Values[producer.Body().Counter()] = read.Args[1]
+		becomeCopy(read, repeat(b, c, recipe, write))
+		insertBefore(read, b.Block.Instrs...)
+	}
+	return true
+}
+
+// repeat copies the recipe of an element, and gives what write leaves in an array of zeros.
+func repeat(b *ir.Builder, c *ir.Copier, recipe []*ir.Instr, write *ir.Instr) *ir.Value {
 	for _, in := range recipe {
 		copied := c.Instr(b, in)
 		copied.InRange = copied.InRange || copied.Op == ir.OpGet
 	}
 	element := c.Value(write.Last())
 	if write.Op == ir.OpAccum {
-		element = b.Binary(ir.OpAdd, ir.Zero(element.Type), element)
+		return b.Binary(ir.OpAdd, ir.Zero(element.Type), element)
 	}
-	block.Instrs = append(block.Instrs, after...)
-	becomeCopy(read, element)
-	return true
+	return element
 }
 
 // elementWrite is the write by which a loop gives element i of carry k, and no
 // other, its value on trip i; or nil.
-func (fu *fuser) elementWrite(loop *ir.Instr, k int) *ir.Instr {
+func (u *arrayUses) elementWrite(loop *ir.Instr, k int) *ir.Instr {
 	body, start := loop.Body(), loop.Starts()[k]
 	carry, write := body.Carried()[k], body.Yield[k].Def
 	if carry.Type.Rank != 1 || write == nil || write.Parent != body || len(write.Args) != 3 ||
-		write.Args[0] != carry || write.Args[1] != body.Counter() || len(fu.uses[carry]) != 1 || len(fu.uses[body.Yield[k]]) != 1 {
+		write.Args[0] != carry || write.Args[1] != body.Counter() || len(u.uses[carry]) != 1 || len(u.uses[body.Yield[k]]) != 1 {
 		return nil
 	}
 	if write.Op == ir.OpSet && write.InRange || (write.Op == ir.OpAccum || write.Op == ir.OpPut) && start.IsZero() {
@@ -115,27 +85,34 @@ func (fu *fuser) elementWrite(loop *ir.Instr, k int) *ir.Instr {
 	return nil
 }
 
-// onlyRead finds the one use of array, if a later loop reads there an element that producer wrote.
-func (fu *fuser) onlyRead(producer *ir.Instr, array *ir.Value) (read, consumer *ir.Instr) {
-	if len(fu.uses[array]) != 1 {
-		return nil, nil
-	}
-	read = fu.uses[array][0]
+// covers reports whether a loop has a trip for each element of its carry k.
+func covers(loop *ir.Instr, k int) bool {
+	n := knownLength(loop.Starts()[k])
+	return isInt(loop.Lo(), 0) && n != nil && sameValue(n, loop.Hi())
+}
+
+func sameRange(a, b *ir.Instr) bool { return sameValue(a.Lo(), b.Lo()) && sameValue(a.Hi(), b.Hi()) }
+
+// consumerOf is the later loop, beside producer, in which read takes an element that producer
+// wrote to its carry k; or nil.
+func consumerOf(read, producer *ir.Instr, k int) *ir.Instr {
 	if read == nil || read.Op != ir.OpPeek && (read.Op != ir.OpGet || !read.InRange) {
-		return nil, nil
+		return nil
 	}
-	consumer = read.Parent.Parent
-	if consumer == nil || consumer.Op != ir.OpFor || consumer.Parent != producer.Parent || read.Args[1] != consumer.Body().Counter() {
-		return nil, nil
+	consumer := read.Parent.Parent
+	for consumer != nil && consumer.Op == ir.OpIf {
+		consumer = consumer.Parent.Parent
 	}
-	if sameValue(producer.Args[0], consumer.Args[0]) && sameValue(producer.Args[1], consumer.Args[1]) {
-		return read, consumer
+	if consumer == nil || consumer.Op != ir.OpFor || consumer.Parent != producer.Parent {
+		return nil
 	}
-	n := knownLength(producer.Starts()[slices.Index(producer.Results, array)])
-	if read.Op == ir.OpGet && isInt(producer.Args[0], 0) && n != nil && sameValue(n, producer.Args[1]) {
-		return read, consumer
+	if read.Args[1] == consumer.Body().Counter() && sameRange(producer, consumer) {
+		return consumer
 	}
-	return nil, nil
+	if base, _ := loops.Offset(read.Args[1]); base == consumer.Body().Counter() && read.Op == ir.OpGet && covers(producer, k) {
+		return consumer
+	}
+	return nil
 }
 
 // recipeOf lists the instructions of body that compute v from the counter alone,
@@ -174,15 +151,13 @@ func recipeOf(v *ir.Value, body *ir.Block) (recipe []*ir.Instr, inputs []*ir.Val
 	return recipe, inputs, !slices.ContainsFunc(body.Carried(), isNeeded)
 }
 
-// worthMoving reports whether the recipe is cheaper than a write and a read, or
-// is all that its loop does.
-func worthMoving(recipe []*ir.Instr, producer *ir.Instr) bool {
-	costly := func(in *ir.Instr) bool {
-		return !isCheap(in) && in.Op != ir.OpGet && in.Op != ir.OpPeek && in.Op != ir.OpCopy
-	}
-	if len(recipe) <= maxRepeatedSize && !slices.ContainsFunc(recipe, costly) {
-		return true
-	}
+// isCheapRecipe reports whether computing an element costs about as much as a write and a read.
+func isCheapRecipe(recipe []*ir.Instr) bool {
+	recipe = slices.DeleteFunc(slices.Clone(recipe), func(in *ir.Instr) bool { return in.Op == ir.OpCopy })
+	return len(recipe) <= maxRepeatedSize && all(recipe, func(in *ir.Instr) bool { return isCheap(in) || own.IsRead(in) })
+}
+
+func doesNothingElse(producer *ir.Instr) bool {
 	for in := range producer.Body().All() {
 		if in.HasEffect() || in.Callee != nil {
 			return false
@@ -193,16 +168,17 @@ func worthMoving(recipe []*ir.Instr, producer *ir.Instr) bool {
 
 // isWritten reports whether array, or a matrix it is a row of, may be written
 // between the start of first and the end of last.
-func (fu *fuser) isWritten(array *ir.Value, first, last *ir.Instr) bool {
-	if len(fu.uses[array]) > maxSurveyedUses {
+func (u *arrayUses) isWritten(array *ir.Value, first, last *ir.Instr) bool {
+	if len(u.uses[array]) > maxSurveyedUses {
 		return true
 	}
-	for _, use := range fu.uses[array] {
-		reads := use == nil || use.Op == ir.OpGet || use.Op == ir.OpPeek || use.Op == ir.OpLen || use.Op == ir.OpSameShape
-		if !reads && fu.end[use] >= fu.start[first] && fu.start[use] <= fu.end[last] {
+	for _, use := range u.uses[array] {
+		reads := use == nil || own.IsRead(use) || use.Op == ir.OpLen || use.Op == ir.OpSameShape || use.Op == ir.OpCopy && !use.Result().IsArray() ||
+			use.Op == ir.OpStore || use.Op == ir.OpFit && use.Args[0] != array
+		if !reads && u.end[use] >= u.start[first] && u.start[use] <= u.end[last] {
 			return true
 		}
 	}
 	def := array.Def
-	return def != nil && (def.Op == ir.OpGet || def.Op == ir.OpPeek || def.Op == ir.OpSparse) && fu.isWritten(def.Args[0], first, last)
+	return def != nil && (own.IsRead(def) || def.Op == ir.OpSparse) && u.isWritten(def.Args[0], first, last)
 }

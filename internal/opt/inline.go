@@ -11,7 +11,7 @@ import (
 const (
 	smallCallee = 40     // is inlined anywhere
 	loneCallee  = 80     // is inlined into a function that calls it once
-	hotCallee   = 600    // is inlined into a loop, or where its operands are constants
+	hotCallee   = 600    // is inlined into a loop, or where its operands are constants or small arrays
 	maxGrowth   = 10_000 // of one function, by inlining and unrolling
 )
 
@@ -76,13 +76,18 @@ func (s *simplifier) inlines(call *ir.Instr, once bool) bool {
 		return false
 	}
 	limit := smallCallee
-	if s.level == optimal && (s.loops > 0 || !slices.ContainsFunc(call.Args, varies)) {
+	if s.level == optimal && (s.loops > 0 || !slices.ContainsFunc(call.Args, varies) || slices.ContainsFunc(call.Args, isSmallArray)) {
 		limit = hotCallee
 	} else if once {
 		limit = loneCallee
 	}
 	size := s.inlinedSize(callee)
 	return size <= limit && s.spend(size)
+}
+
+func isSmallArray(v *ir.Value) bool {
+	elements, _ := smallElements(v)
+	return len(elements) > 0
 }
 
 func varies(v *ir.Value) bool { return !v.IsConst() && !v.IsTape() }

@@ -1,6 +1,10 @@
 package opt
 
-import "github.com/adrepl/adrepl/ir"
+import (
+	"slices"
+
+	"github.com/adrepl/adrepl/ir"
+)
 
 // lengths maps a plain array to where its length comes from: an i64, or an earlier
 // array whose length is not known. An array that is missing is its own source.
@@ -30,7 +34,14 @@ const maxLengthSweeps = 6
 // lengthsOf first hopes that no loop changes the length of what it carries, and
 // starts again without each hope that proves false.
 func lengthsOf(f *ir.Func) lengths {
-	t := lengthTracer{resized: map[*ir.Value]bool{}}
+	t := lengthTracer{resized: map[*ir.Value]bool{}, slots: map[*ir.Value]*slot{}}
+	for _, s := range slotsOf(f) {
+		if len(s.stores) == 1 && isPlain(s.stored(s.stores[0])) {
+			for _, load := range s.loads {
+				t.slots[s.loaded(load)] = s
+			}
+		}
+	}
 	for sweep := 1; ; sweep++ {
 		t.lengths, t.hopeful, t.failed = lengths{}, sweep < maxLengthSweeps, false
 		if t.block(f.Body); !t.failed {
@@ -42,6 +53,7 @@ func lengthsOf(f *ir.Func) lengths {
 type lengthTracer struct {
 	lengths
 	resized         map[*ir.Value]bool
+	slots           map[*ir.Value]*slot // that loaded arrays come from
 	hopeful, failed bool
 }
 
@@ -60,6 +72,12 @@ func (t *lengthTracer) block(b *ir.Block) {
 			}
 		case ir.OpFit:
 			t.lengths[in.Result()] = t.source(in.Args[1])
+		case ir.OpLoad:
+			for _, v := range in.Results {
+				if s := t.slots[v]; s != nil && s.lasts(t.source(s.stored(s.stores[0]))) {
+					t.lengths[v] = t.source(s.stored(s.stores[0]))
+				}
+			}
 		case ir.OpIf:
 			t.branch(in)
 		case ir.OpFor, ir.OpLoop:
@@ -98,10 +116,19 @@ func (t *lengthTracer) loop(in *ir.Instr) {
 // as soon as that array exists, so that no question keeps it alive:
 //
 //	b = set a, i, v; n = len b    =>    n = len a; b = set a, i, v
+//
+// A small array that is there only to give a fit its shape is not kept either.
 func traceLengths(f *ir.Func) (changed bool) {
 	l := lengthsOf(f)
 	asked := map[*ir.Value]*ir.Instr{}
-	for in := range f.Body.All() {
+	for _, in := range slices.Collect(f.Body.All()) {
+		if in.Op == ir.OpFit && isFlat(in.Last()) && knownLength(in.Last()) == nil {
+			if n := l.source(in.Last()); n.IsConst() && n.Bits <= maxSmallArray {
+				b := ir.BuilderAt(&ir.Block{}, in)
+				in.Args[1], changed = b.Value(ir.OpFill, in.Result().Type, n, ir.Zero(in.Result().Type.At(1))), true
+				insertBefore(in, b.Block.Instrs...)
+			}
+		}
 		if in.Op != ir.OpLen || l.source(in.Args[0]) == in.Args[0] {
 			continue
 		}

@@ -44,26 +44,25 @@ func Final(ctx context.Context, f *ir.Func, optimise bool) (*ir.Func, error) {
 }
 
 // A pass edits a fresh function in place, and reports whether it changed anything.
-type pass struct {
-	name string
-	late bool // it hides what other passes look for, so it waits until they are done
-	run  func(*ir.Func) bool
+type pass func(*ir.Func) bool
+
+// A phase is some passes, which run in rounds until they change nothing. After each round the
+// function is simplified (simplify.go) and loses its dead code (dead.go).
+type phase struct {
+	rounds int // at most
+	passes []pass
 }
 
-// passes are those of Final, and run in rounds. Before the first, and after each that changed something,
-// the function is simplified (simplify.go) and loses its dead code (dead.go).
-var passes = []pass{
-	{name: "forward loads", run: forwardLoads},
-	{name: "prune slots", run: pruneSlots},
-	{name: "count loops", run: countLoops},
-	{name: "split arrays", run: splitArrays},
-	{name: "trace lengths", run: traceLengths},
-	{name: "prove ranges", run: proveRanges},
-	{name: "fuse loops", run: fuseLoops},
-	{name: "hoist invariants", run: hoistInvariants},
-	{name: "reserve sums", late: true, run: reserveSums},
-	{name: "hoist reads", late: true, run: hoistReads},
-	{name: "make selects", late: true, run: makeSelects},
+// phases are those of Final. Each hides what the ones before it look for.
+var phases = []phase{
+	{maxRounds, []pass{
+		forwardLoads, pruneSlots, splitSlots, countLoops, splitArrays, traceLengths, proveRanges,
+		fuseLoops, rematerialise, hoistChecks, hoistInvariants,
+	}},
+	{1, []pass{skipDropped, slotsToArrays}},
+	{maxRounds, []pass{expandSums, traceLengths, proveRanges, forwardElements, fuseLoops, mergeLoops}},
+	{1, []pass{reserveSums, markFresh, peelLoops}},
+	{1, []pass{proveRanges, reserveSums, hoistReads, makeSelects}},
 }
 
 // maxRounds bounds the work on one function. Most settle in two or three.
@@ -142,14 +141,10 @@ func (o *optimiser) improve(f *ir.Func) error {
 		return again, err
 	}
 	again, err := tidy()
-	for round := 1; err == nil && o.level != runnable && round < maxRounds; round++ {
-		if !o.apply(f, false) && !again {
-			break
+	for _, p := range o.phases() {
+		for round := 0; err == nil && round < p.rounds && (o.apply(f, p) || again); round++ {
+			again, err = tidy()
 		}
-		again, err = tidy()
-	}
-	if err == nil && o.apply(f, true) {
-		_, err = tidy()
 	}
 	if err != nil {
 		return err
@@ -157,11 +152,19 @@ func (o *optimiser) improve(f *ir.Func) error {
 	return o.ctx.Err()
 }
 
-func (o *optimiser) apply(f *ir.Func, late bool) (changed bool) {
-	for _, p := range passes {
-		if p.late == late && o.level == optimal && o.ctx.Err() == nil && p.run(f) {
-			changed = true
-		}
+func (o *optimiser) phases() []phase {
+	switch o.level {
+	case optimal:
+		return phases
+	case clean:
+		return []phase{{rounds: maxRounds}}
+	}
+	return nil
+}
+
+func (o *optimiser) apply(f *ir.Func, p phase) (changed bool) {
+	for _, run := range p.passes {
+		changed = o.ctx.Err() == nil && run(f) || changed
 	}
 	return changed
 }

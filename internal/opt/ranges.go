@@ -273,6 +273,10 @@ func (p *prover) assume(cond *ir.Value, truth bool) {
 			p.between(y, x, y)
 		} else if op != ir.OpNe {
 			p.learn(ordered(op, x, y))
+		} else if p.atMost(y, x) {
+			p.learn(y.plus(1), x)
+		} else if p.atMost(x, y) {
+			p.learn(x.plus(1), y)
 		}
 	}
 }

@@ -140,7 +140,7 @@ func (w *webs) source(in *ir.Instr, k, depth int) {
 func (web *web) use(in *ir.Instr, k, depth int) {
 	indexes := k == 0 && (isWrite(in) || in.Op == ir.OpGet || in.Op == ir.OpPeek)
 	switch {
-	case in.Op == ir.OpLen, in.Op == ir.OpStore, in.Op == ir.OpAccum && len(in.Path()) == 0:
+	case in.Op == ir.OpLen, in.Op == ir.OpStore, in.Op == ir.OpSparse, in.Op == ir.OpFit && k == 1, in.Op == ir.OpAccum && len(in.Path()) == 0:
 	case indexes && in.Args[1].IsConst() && in.Args[1].Bits < maxSmallArray:
 		web.reach = max(web.reach, int(in.Args[1].Int())+1)
 	case indexes && isWrite(in):

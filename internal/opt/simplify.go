@@ -183,13 +183,29 @@ func (s *simplifier) assume(cond *ir.Value, truth bool) {
 		}
 	case s.level == optimal && def.Op.IsComparison() && relation(def.Op, truth) == ir.OpEq && def.Args[0].Type.Kind.IsInt():
 		x, y := s.current(def.Args[0]), s.current(def.Args[1])
-		if x.IsConst() || !y.IsConst() && x.Block().Encloses(y.Block()) {
+		if x.IsConst() || !y.IsConst() && comesFirst(x, y) {
 			x, y = y, x
 		}
-		if x != y && !x.IsConst() {
+		// n - 1 == n only fails, and folding with it would never end.
+		if baseOf(x) != baseOf(y) && !x.IsConst() {
 			s.equate(x, y)
 		}
 	}
+}
+
+// comesFirst reports whether x is defined before y. Both are in scope.
+func comesFirst(x, y *ir.Value) bool {
+	if x.Block() != y.Block() {
+		return x.Block().Encloses(y.Block())
+	}
+	const nearby = 256
+	instrs := x.Block().Instrs
+	for _, in := range slices.Backward(instrs[max(0, len(instrs)-nearby):]) {
+		if in == x.Def || in == y.Def {
+			return in == y.Def
+		}
+	}
+	return true
 }
 
 func (s *simplifier) equate(v, replacement *ir.Value) {
@@ -197,10 +213,10 @@ func (s *simplifier) equate(v, replacement *ir.Value) {
 	s.undo = append(s.undo, func() { delete(s.known, v) })
 }
 
-// head is a copy of in with new operands, and as yet no results, blocks or place.
+// head is a copy of in with new operands, and as yet no results, blocks or place in its block.
 func (s *simplifier) head(in *ir.Instr) *ir.Instr {
 	out := &ir.Instr{
-		Op: in.Op, Args: s.list(in.Args), Attrs: in.Attrs,
+		Op: in.Op, Args: s.list(in.Args), Attrs: in.Attrs, Parent: s.block,
 		Span: in.Span.Or(s.site), Role: in.Role, Origin: in.Origin,
 	}
 	if in.Callee != nil {

@@ -7,7 +7,7 @@ import (
 )
 
 // forwardLoads hands values straight from a store to the load that takes them
-// off again, where nothing between touches a tape:
+// off again, where nothing between touches that tape:
 //
 //	store t, x, y; k = load t    =>    store t, x; k = y
 func forwardLoads(f *ir.Func) bool {
@@ -18,29 +18,39 @@ func forwardLoads(f *ir.Func) bool {
 
 type forwarder struct{ changed bool }
 
-// block reports whether b touches a tape.
-func (fw *forwarder) block(b *ir.Block) (touches bool) {
-	var stores []*ir.Instr // whose words are still on top, last on top
+// block gives the tapes that b touches.
+func (fw *forwarder) block(b *ir.Block) (touched []*ir.Value) {
+	stores := map[*ir.Value][]*ir.Instr{} // of each tape, those whose words are still on top, last on top
+	touch := func(tape *ir.Value) {
+		if !slices.Contains(touched, tape) {
+			touched = append(touched, tape)
+		}
+	}
 	instrs := b.Instrs
 	b.Instrs = make([]*ir.Instr, 0, len(instrs))
 	for _, in := range instrs {
 		if in.Op == ir.OpLoad {
-			stores = fw.take(b, in, stores)
+			stores[in.Args[0]] = fw.take(b, in, stores[in.Args[0]])
 		}
-		disturbs := in.TakesTape() && !isIdle(in)
+		var disturbed []*ir.Value
 		for _, inner := range in.Blocks {
-			disturbs = fw.block(inner) || disturbs
+			disturbed = append(disturbed, fw.block(inner)...)
 		}
-		if in.Op == ir.OpStore && disturbs {
-			stores = append(stores, in)
-		} else if disturbs {
-			stores = nil
+		switch {
+		case in.Op == ir.OpStore:
+			stores[in.Args[0]] = append(stores[in.Args[0]], in)
+			touch(in.Args[0])
+		case in.TakesTape() && !isIdle(in):
+			disturbed = slices.DeleteFunc(slices.Clone(in.Args), func(v *ir.Value) bool { return !v.IsTape() })
 		}
-		touches = touches || disturbs
+		for _, tape := range disturbed {
+			delete(stores, tape)
+			touch(tape)
+		}
 		b.Instrs = append(b.Instrs, in)
 	}
 	b.Instrs = slices.DeleteFunc(b.Instrs, isIdle)
-	return touches
+	return touched
 }
 
 func isIdle(in *ir.Instr) bool {
@@ -50,11 +60,12 @@ func isIdle(in *ir.Instr) bool {
 func (fw *forwarder) take(b *ir.Block, load *ir.Instr, stores []*ir.Instr) []*ir.Instr {
 	for len(stores) > 0 && len(load.Results) > 0 {
 		store, v := stores[len(stores)-1], load.Results[0]
-		if store.Args[0] != load.Args[0] || store.Last().Type != v.Type {
+		if isIdle(store) || store.Last().Type != v.Type {
 			break
 		}
-		dropWord(ir.BuilderAt(b, load), load, 0, store.Last())
-		dropWord(nil, store, len(store.Args)-2, nil)
+		replaceWord(load, 0, nil, nil)
+		redefine(ir.BuilderAt(b, load), v, ir.OpCopy, store.Last())
+		replaceWord(store, len(store.Args)-2, nil, nil)
 		fw.changed = true
 		if isIdle(store) {
 			stores = stores[:len(stores)-1]
