@@ -55,7 +55,12 @@ var workspaces = sync.Pool{New: func() any { return new(workspace) }}
 
 // MatMul computes p.C. Its only error is that of ctx. Each element is a chain of
 // fused multiply-adds in f64, in the order of k, so every kernel gives the same bits.
-func MatMul(ctx context.Context, p Product) error { return p.multiply(ctx, kernels()[0]) }
+func MatMul(ctx context.Context, p Product) error {
+	if done, err := p.multiplyDirect(ctx); done {
+		return err
+	}
+	return p.multiply(ctx, kernels()[0])
+}
 
 func (p *Product) multiply(ctx context.Context, k kernel) error {
 	w := workspaces.Get().(*workspace)

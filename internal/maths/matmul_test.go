@@ -3,6 +3,7 @@ package maths
 import (
 	"context"
 	"errors"
+	"fmt"
 	"math"
 	"math/rand/v2"
 	"testing"
@@ -61,19 +62,24 @@ func (p *Product) element(i, j int) uint64 {
 func TestEveryKernelFollowsTheDefinition(t *testing.T) {
 	random := rand.New(rand.NewPCG(5, 6))
 	sizes := [][3]int{{0, 3, 2}, {3, 0, 2}, {3, 2, 0}, {1, 1, 1}, {6, 4, 16}, {13, 9, 35}, {7, 513, 17}, {8, 256, 3}, {2, 5, 530}}
+	sizes = append(sizes, [3]int{1, 1, 4}, [3]int{7, 256, 10}, [3]int{5, 3, 7})
+	ways := map[string]func(Product) error{"as chosen": func(p Product) error { return MatMul(t.Context(), p) }}
 	for _, kernel := range kernels() {
+		ways[fmt.Sprint("width ", kernel.width)] = func(p Product) error { return p.multiply(t.Context(), kernel) }
+	}
+	for way, multiply := range ways {
 		for _, size := range sizes {
 			for variant := range 16 {
 				kind, flip := ir.Kind(variant&1), [2]bool{variant&2 != 0, variant&4 != 0}
 				p := randomProduct(random, kind, size[0], size[1], size[2], flip, variant&8 != 0)
-				if err := p.multiply(t.Context(), kernel); err != nil {
+				if err := multiply(p); err != nil {
 					t.Fatal(err)
 				}
 				for i, row := range p.C {
 					for j, got := range row {
 						if want := p.element(i, j); got != want {
-							t.Fatalf("width %d, size %v, variant %d: c[%d][%d] = %v, want %v",
-								kernel.width, size, variant, i, j, kind.Float(got), kind.Float(want))
+							t.Fatalf("%s, size %v, variant %d: c[%d][%d] = %v, want %v",
+								way, size, variant, i, j, kind.Float(got), kind.Float(want))
 						}
 					}
 				}

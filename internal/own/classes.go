@@ -44,6 +44,19 @@ func (c *Classes) Keeps(loop *ir.Instr, k int) bool {
 	return c.yielded(loop.Body(), k) == loop.Body().Carried()[k]
 }
 
+// TakesRow reports whether two instructions move a row out of its array, as a derivative
+// or a &mut argument does to write to it. If the array is unshared, no count need change.
+func (c *Classes) TakesRow(read, write *ir.Instr) bool {
+	if !IsRead(read) || write.Op != ir.OpSet && write.Op != ir.OpPut || len(read.Args) != 2 || len(write.Args) != 3 {
+		return false
+	}
+	retain, release := c.plan.After(read)
+	i, j := read.Args[1], write.Args[1]
+	return len(retain) == 1 && len(release) == 0 && !c.plan.Counts(write) && read.Args[0] == write.Args[0] &&
+		(i == j || i.IsConst() && j.IsConst() && i.Bits == j.Bits) && write.Last().IsZero() &&
+		c.Representative(write.Result()) == c.Representative(read.Args[0])
+}
+
 // IsWrite reports whether in gives a changed version of its first operand.
 func IsWrite(in *ir.Instr) bool {
 	return in.Op == ir.OpSet || in.Op == ir.OpAppend || in.Op == ir.OpPut || in.Op == ir.OpAccum

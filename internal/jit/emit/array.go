@@ -5,7 +5,6 @@ import (
 
 	"github.com/adrepl/adrepl/internal/heap"
 	"github.com/adrepl/adrepl/internal/jit/wasm"
-	"github.com/adrepl/adrepl/internal/own"
 	"github.com/adrepl/adrepl/ir"
 )
 
@@ -112,19 +111,6 @@ func (e *function) write(in *ir.Instr) {
 		args := slices.Concat([]wasm.Expr{e.site(in), f.address.Expr}, e.list(path), []wasm.Expr{value})
 		e.relocate(f, e.Call(e.m.slowWrite(in), args...)[0], in.Op != ir.OpSet)
 	})
-}
-
-// takesRow reports whether two instructions move a row out of its array, as a
-// derivative or a &mut argument does to write to it.
-func (e *function) takesRow(read, write *ir.Instr) bool {
-	if !own.IsRead(read) || write.Op != ir.OpSet && write.Op != ir.OpPut || len(read.Args) != 2 || len(write.Args) != 3 {
-		return false
-	}
-	retain, release := e.plan.After(read)
-	retainLater, releaseLater := e.plan.After(write)
-	return len(retain) == 1 && len(release)+len(e.plan.Before(write))+len(retainLater)+len(releaseLater) == 0 &&
-		read.Args[0] == write.Args[0] && SameValue(read.Args[1], write.Args[1]) && write.Last().IsZero() &&
-		e.varOf(write.Result()) == e.varOf(read.Args[0]) && (e.fast == nil || e.fast.accesses[read] == nil)
 }
 
 // takeRow spares the row a retain and a release, if the array is unshared.

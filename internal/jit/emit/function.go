@@ -149,7 +149,7 @@ func (e *function) block(block *ir.Block) {
 	defer func(outer checks) { e.checked = outer }(e.checked)
 	for i := 0; i < len(block.Instrs); i++ {
 		in := block.Instrs[i]
-		if i+1 < len(block.Instrs) && e.takesRow(in, block.Instrs[i+1]) {
+		if i+1 < len(block.Instrs) && e.classes.TakesRow(in, block.Instrs[i+1]) && (e.fast == nil || e.fast.accesses[in] == nil) {
 			i++
 			e.takeRow(in, block.Instrs[i])
 		} else {

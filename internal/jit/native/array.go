@@ -71,6 +71,22 @@ func (e *function) write(in *ir.Instr) {
 	})
 }
 
+// takeRow spares the row a retain and a release, if its array is unshared.
+func (e *function) takeRow(read, write *ir.Instr) {
+	array, i, row := e.array(read.Args[0]), e.value(read.Args[1]), e.Var(x64.Word)
+	e.Try(func(rarely *x64.Label) {
+		e.JumpIf(e.isShared(array), rarely)
+		e.JumpIf(e.lacks(array, i), rarely)
+		e.Set(row, e.load(element(array, i), read.Result().Type))
+		e.Store(element(array, i), e.Int(0))
+	}, func() {
+		e.step(read)
+		e.Set(row, e.array(read.Result()))
+		e.step(write)
+	})
+	e.bind(read.Result(), row)
+}
+
 // commit carries out the last step of a write, in an array that is unshared.
 func (e *function) commit(in *ir.Instr, at x64.Mem) {
 	v := in.Last()

@@ -26,6 +26,7 @@ type function struct {
 func (m *module) define(f *ir.Func, kernel *Kernel) {
 	r := &routine{m.NewFunc(), m.Reserve(len(f.Params())), m.Reserve(len(f.Results))}
 	m.routines[f] = r
+	f = jammed(f)
 	e := &function{
 		coder: coder{r.code, m, x64.InFrame(x64.Word, m.base)}, plan: own.Of(f), classes: own.ClassesOf(f),
 		atTop:   kernel != nil && kernel.atTop,
@@ -164,8 +165,13 @@ func (e *function) perform(in *ir.Instr) *x64.Reg {
 // block translates all of a block but its yield.
 func (e *function) block(block *ir.Block) {
 	e.releaseAll(e.plan.Entry(block))
-	for _, in := range block.Instrs {
-		e.step(in)
+	for i := 0; i < len(block.Instrs); i++ {
+		if in := block.Instrs[i]; e.trip == nil && i+1 < len(block.Instrs) && e.classes.TakesRow(in, block.Instrs[i+1]) {
+			i++
+			e.takeRow(in, block.Instrs[i])
+		} else {
+			e.step(in)
+		}
 	}
 	e.retainAll(e.plan.Exit(block))
 }
