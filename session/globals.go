@@ -13,8 +13,9 @@ import (
 
 // globals holds the values of the top-level variables between runs.
 type globals struct {
-	values map[*ir.Global]stored
-	bytes  int64
+	values  map[*ir.Global]stored
+	bytes   int64
+	patches map[*ir.Global]patched // of the latest run, which stand for its writes to those globals
 }
 
 type stored struct {
@@ -43,7 +44,9 @@ func (g *globals) stage(writes []interp.Write, set settings.Values) (commit func
 	staged, total := make([]stored, len(writes)), g.bytes
 	for i, write := range writes {
 		staged[i].Data = write.Value
-		if name, _, _ := strings.Cut(write.Global.Name, "."); name != "_" { // looking at a value never fails
+		if patch, ok := g.patches[write.Global]; ok {
+			staged[i].bytes = patch.size()
+		} else if name, _, _ := strings.Cut(write.Global.Name, "."); name != "_" { // looking at a value never fails
 			staged[i].bytes = sizeOf(write.Value, &sharing{})
 		}
 		total += staged[i].bytes - g.values[write.Global].bytes
@@ -56,9 +59,12 @@ func (g *globals) stage(writes []interp.Write, set settings.Values) (commit func
 	}
 	return func() {
 		for i, write := range writes {
+			if patch, ok := g.patches[write.Global]; ok {
+				staged[i].Data = patch.commit()
+			}
 			g.values[write.Global] = staged[i]
 		}
-		g.bytes = total
+		g.bytes, g.patches = total, nil
 	}, nil
 }
 
@@ -68,9 +74,15 @@ type sharing struct {
 	rows  map[*ir.Data]bool
 }
 
+func elementSize(array ir.Type) int64 {
+	if array.Rank > 1 {
+		return heap.RowBytes
+	}
+	return heap.WordSize
+}
+
 // sizeOf estimates the bytes that a value takes.
 func sizeOf(d ir.Data, seen *sharing) int64 {
-	const wordBytes = 8
 	switch {
 	case d.Len() == 0 || len(d.Words) > 0 && seen.words == &d.Words[0] || len(d.Rows) > 0 && seen.rows[&d.Rows[0]]:
 		return 0
@@ -81,7 +93,7 @@ func sizeOf(d ir.Data, seen *sharing) int64 {
 	default:
 		seen.rows[&d.Rows[0]] = true
 	}
-	size := int64(wordBytes*len(d.Words) + heap.RowBytes*len(d.Rows))
+	size := elementSize(d.Type) * int64(d.Len())
 	for _, row := range d.Rows {
 		size += sizeOf(row, seen)
 	}

@@ -15,11 +15,21 @@ import (
 )
 
 // Execute compiles f and runs it. It changes no global.
-//
-// A NaN in a derivative may come from a value that the run dropped. The code that
-// can tell is compiled only once there is such a NaN, and f then runs again from its start.
 func (e *evaluation) Execute(f *ir.Func, args ...ir.Data) (interp.Result, error) {
-	env := e.env()
+	return e.execute(f, args, e.env())
+}
+
+// Repeat is Execute in silence, for as long as again asks after each run.
+func (e *evaluation) Repeat(f *ir.Func, args []ir.Data, again func() bool) error {
+	env := e.QuietEnv()
+	env.Again = again
+	_, err := e.execute(f, args, env)
+	return err
+}
+
+// execute may run f twice. A NaN in a derivative may come from a value that the run dropped. The code that
+// can tell is compiled only once there is such a NaN, and f then runs again from its start.
+func (e *evaluation) execute(f *ir.Func, args []ir.Data, env interp.Env) (interp.Result, error) {
 	journal := &host.Journal{Perform: env.Host}
 	env.Host = journal.Call
 
@@ -31,7 +41,7 @@ func (e *evaluation) Execute(f *ir.Func, args ...ir.Data) (interp.Result, error)
 		return interp.Result{}, err
 	}
 	e.Report(format.Warning, warnings...)
-	if result, err := e.Run(final, args, env); !ad.StoppedAtNaN(err) {
+	if result, err := e.runPatching(final, args, env); !ad.StoppedAtNaN(err) {
 		return result, err
 	}
 
@@ -43,7 +53,23 @@ func (e *evaluation) Execute(f *ir.Func, args ...ir.Data) (interp.Result, error)
 	if final, err = e.compileWith(f, options); err != nil {
 		return interp.Result{}, err
 	}
-	return e.Run(final, args, env)
+	return e.runPatching(final, args, env)
+}
+
+// runPatching is Run for code that may need only a little of some large globals.
+func (e *evaluation) runPatching(f *ir.Func, args []ir.Data, env interp.Env) (interp.Result, error) {
+	f, patcher := e.globals.keepLarge(f)
+	env.Host = patcher.answering(env.Host)
+	if again := env.Again; again != nil {
+		env.Again = func() bool {
+			patcher.versions = nil
+			clear(patcher.written)
+			return again()
+		}
+	}
+	result, err := e.Run(f, args, env)
+	result.Writes = append(result.Writes, patcher.writes()...)
+	return result, err
 }
 
 // Compile takes f from what lang made to what an engine runs. Each pass keeps

@@ -2,7 +2,8 @@ package heap
 
 import "github.com/adrepl/adrepl/ir"
 
-// Import copies data into the heap. Rows that share their storage stay shared.
+// Import copies data into the heap. Rows that share their storage stay shared,
+// if they are long or are neighbours.
 func (h *Heap) Import(data ir.Data) uint64 {
 	if !data.Type.IsArray() {
 		return data.Bits
@@ -27,19 +28,34 @@ func (h *Heap) importArray(data ir.Data, seen map[storage]Ref) Ref {
 	default:
 		key.rows = &data.Rows[0]
 	}
-	if a, ok := seen[key]; ok {
-		h.Retain(a)
-		return a
+	// Looking for a short row would take longer than copying it.
+	const shortRow = 16
+	sought := key.rows != nil || key.len > shortRow
+	if sought && seen[key] != 0 {
+		h.Retain(seen[key])
+		return seen[key]
 	}
 	a := h.Alloc(int64(key.len), FlagsOf(data.Type))
 	h.move(h.Elements(a), data.Words)
 	for i, row := range data.Rows {
-		imported := h.importArray(row, seen)
+		var imported Ref
+		if i > 0 && isSameRow(row, data.Rows[i-1]) {
+			imported = Ref(h.Elements(a)[i-1])
+			h.Retain(imported)
+		} else {
+			imported = h.importArray(row, seen)
+		}
 		h.Elements(a)[i] = uint64(imported)
 		h.spend(16)
 	}
-	seen[key] = a
+	if sought {
+		seen[key] = a
+	}
 	return a
+}
+
+func isSameRow(a, b ir.Data) bool {
+	return len(a.Words) > 0 && len(a.Words) == len(b.Words) && &a.Words[0] == &b.Words[0]
 }
 
 // Export copies a value of type t out of the heap. Shared rows stay shared, and a
@@ -69,8 +85,10 @@ func (h *Heap) exportArray(a Ref, t ir.Type, e *export) ir.Data {
 	shared := h.header(a).count > 1
 	if a == 0 {
 		return data
-	} else if earlier, ok := e.seen[exported{a, t}]; shared && ok {
-		return earlier
+	} else if shared {
+		if earlier, ok := e.seen[exported{a, t}]; ok {
+			return earlier
+		}
 	}
 	n := h.Extent(a)
 	if n > maxElements {
