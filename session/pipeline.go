@@ -36,7 +36,7 @@ func (e *evaluation) execute(f *ir.Func, args []ir.Data, env interp.Env) (interp
 	var warnings []*ir.Error
 	options := e.Settings().Derivatives()
 	options.NaN, options.Warn = ad.StopAtNaN, func(warning *ir.Error) { warnings = append(warnings, warning) }
-	final, err := e.compileWith(f, options)
+	final, err := e.CompileWith(f, options)
 	if err != nil {
 		return interp.Result{}, err
 	}
@@ -50,7 +50,7 @@ func (e *evaluation) execute(f *ir.Func, args []ir.Data, env interp.Env) (interp
 	if options.Tape == ad.TapeStatic {
 		options.Tape = ad.TapeAuto // the careful code is larger, and must not be refused for that
 	}
-	if final, err = e.compileWith(f, options); err != nil {
+	if final, err = e.CompileWith(f, options); err != nil {
 		return interp.Result{}, err
 	}
 	return e.runPatching(final, args, env)
@@ -75,10 +75,11 @@ func (e *evaluation) runPatching(f *ir.Func, args []ir.Data, env interp.Env) (in
 // Compile takes f from what lang made to what an engine runs. Each pass keeps
 // its results in the memo of its input, so only what is new costs anything.
 func (e *evaluation) Compile(f *ir.Func) (*ir.Func, error) {
-	return e.compileWith(f, e.Settings().Derivatives())
+	return e.CompileWith(f, e.Settings().Derivatives())
 }
 
-func (e *evaluation) compileWith(f *ir.Func, options ad.Options) (*ir.Func, error) {
+// CompileWith is Compile with other options for the derivatives.
+func (e *evaluation) CompileWith(f *ir.Func, options ad.Options) (*ir.Func, error) {
 	optimise := e.Settings()["opt"] == "on"
 	if e.verify {
 		options.AfterPass = verifyStage
