@@ -101,6 +101,16 @@ type Error struct {
 	Help    string // the mend, where there is one
 	// Next is a further error that was found in the same function or input, or nil.
 	Next *Error
+	// Within is the innermost call that was under way, if a run failed.
+	Within *Call
+}
+
+// A Call is one that was under way, or several from one place in a recursion.
+type Call struct {
+	Name  string // of the function
+	At    Span
+	Times int
+	Outer *Call // that this one was made within, or nil
 }
 
 func (e *Error) Error() string { return fmt.Sprintf("%s: %s", e.Span, e.Message) }

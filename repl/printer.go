@@ -16,6 +16,7 @@ type Printer struct {
 	showsProgress bool
 	beforeLine    func() // called before any output but a frame
 	frameRows     int    // of the frame that is the last thing on the screen
+	frameSize     size   // of the terminal, when that was drawn
 	interrupted   atomic.Bool
 }
 
@@ -53,9 +54,13 @@ func (p *Printer) Print(output session.Output) {
 }
 
 func (p *Printer) frame(output session.Output) {
-	write(p.out, up(p.frameRows)+eraseBelow+strings.ReplaceAll(output.String()+"\n", "\n", "\r\n"))
-	width := sizeOf(p.out).width
-	p.frameRows = 0
+	erase, size := up(p.frameRows)+eraseBelow, sizeOf(p.out)
+	if p.frameRows > 0 && size != p.frameSize {
+		erase = eraseScreen // the terminal has rewrapped the last frame, so nobody knows where it starts
+	}
+	write(p.out, erase+strings.ReplaceAll(output.String()+"\n", "\n", "\r\n"))
+	width := size.width
+	p.frameRows, p.frameSize = 0, size
 	for line := range strings.SplitSeq(output.Text, "\n") {
 		p.frameRows += max(1, (uniseg.StringWidth(line)+width-1)/width)
 	}

@@ -43,7 +43,7 @@ func guard(entry ir.Span, work func() error) (err error) {
 	if !ok {
 		return ourBug(entry, err.Error())
 	}
-	return &ir.Error{Span: fault.Span.Or(entry), Message: fault.Message, Help: fault.Help, Next: fault.Next}
+	return &ir.Error{Span: fault.Span.Or(entry), Message: fault.Message, Help: fault.Help, Next: fault.Next, Within: fault.Within}
 }
 
 func ourBug(entry ir.Span, cause string) *ir.Error {
