@@ -57,6 +57,19 @@ func TestSaveRestoresExactly(t *testing.T) {
 			"fn f(x: f64) -> f64 { x }\n#[forward(f)] fn a(x: f64) -> f64 { push(x); x }\n#[reverse(f)] fn b(dy: f64) -> f64 { pop::<f64>() }\nfn f(x: f64) -> f64 { x * x }\nlet z = 1",
 			"(grad(f)(5.0), z)", "a is left out",
 		},
+		"enums and strings": {
+			"enum E<T> { A(T), B { s: String }, C }\nstruct M(f32);\ntype Es = [E<M>];\nconst ALL: Es = [E::A(M(1.0)), E::B { s: \"\\\"\\n\\\\\\u{200b}e\\u{301}\\u{1b}\" }, E::C]\n" +
+				"let o: (Option<f64>, Option<[i32]>) = (Some(1.0), None)\nlet (Some, wrap) = (1, Option::<f64>::Some)\nlet text = chars(format!(\"{ALL}\"))",
+			"(ALL, o, wrap(2.0), chars(format!(\"{ALL}\")) == text)\n:type o", "",
+		},
+		"methods and generics": {
+			"struct D<T> { v: T }\ntrait Twice { fn twice(self) -> Self { self * self } }\n" +
+				"impl<T> Mul for D<T> where T: Copy { type Output = Self; fn mul(self, o: Self) -> Self::Output { D { v: self.v * o.v } } }\n" +
+				"impl<T> D<T> {\n/// Its value.\nfn get(&self) -> T { self.v }\nfn old(&self) -> T { self.v }\nconst K: f64 = 2.0; }\n" +
+				"let k = 3.0\nimpl<T> D<T> { fn old(&self) -> f64 { k } }\nfn id<T>(x: T) -> T { x }\nlet (single, get) = (id::<f32>, D::<f32>::get)\n" +
+				"let slope = grad(|x| D { v: x }.twice().get())",
+			"(slope(2.0), D { v: 1 }.old(), single(0.1), get(D { v: 0.1 }), D::<f64>::K)\n:type (single, get)", "",
+		},
 		"comments": {"/// One.\n///\n///   Two.\nfn f() {}\n/// Three.\nlet x = 1", ":type f\nx", ""},
 		"a back":   {"let (y, back) = pullback(sin)(1.0)\nfn uses() -> f64 { back(1.0) }\nfn shadows(back: f64) -> f64 { back }", "shadows(y)", "back is left out"},
 		"a broken caller": {

@@ -46,6 +46,7 @@ func New(options Options) *Session {
 func (s *Session) clear() {
 	s.straggler = straggler{} // it has only the old workspace
 	s.workspace, s.globals = lang.NewWorkspace(), globals{values: map[*ir.Global]stored{}}
+	s.workspace.SetInNotebook(s.options.Frontend == Notebook)
 }
 
 // Close frees the session's memory and compiled code.
