@@ -45,7 +45,7 @@ func (t *trimmer) fateOf(v *ir.Value, kept map[*ir.Value]bool, inlined bool) fat
 	case original != v && !kept[original]:
 		return t.fateOf(original, kept, inlined)
 	case original != v:
-		return fate{true, "a duplicate of " + original.Name}
+		return fate{true, "the same as another that is saved"}
 	case kept[v]:
 		return fate{}
 	case kind == argument:

@@ -181,7 +181,13 @@ func (c *call) showStages() error {
 	return c.showLayout(func() display.Document { return view.Stages(d, final, o) })
 }
 
-var stageNames = []string{"primal", "linearize", "unzip", "transpose", "tape", "trim", "lower", "opt"}
+// StageNames lists what :ir takes after its function.
+func StageNames() (names []string) {
+	for _, stage := range ad.Stages() {
+		names = append(names, stage.Name)
+	}
+	return names
+}
 
 // takeStage takes the last word as the stage, if the words before it are an expression by themselves.
 func (c *call) takeStage() (string, error) {
@@ -196,10 +202,10 @@ func (c *call) takeStage() (string, error) {
 		return "primal", nil
 	}
 	name := strings.TrimSuffix(word.Text(), ";")
-	if !slices.Contains(stageNames, name) {
+	if !slices.Contains(StageNames(), name) {
 		return "", &ir.Error{
 			Span: word, Message: "there is no stage " + name,
-			Help: syntax.DidYouMean(name, stageNames, "the stages are "+strings.Join(stageNames, ", ")),
+			Help: syntax.DidYouMean(name, StageNames(), "the stages are "+strings.Join(StageNames(), ", ")),
 		}
 	}
 	return name, nil

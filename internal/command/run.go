@@ -1,6 +1,8 @@
 package command
 
 import (
+	"cmp"
+
 	"github.com/adrepl/adrepl/ad"
 	"github.com/adrepl/adrepl/internal/display"
 	"github.com/adrepl/adrepl/internal/inspect"
@@ -11,8 +13,8 @@ import (
 // runCommands look at a run.
 func runCommands() []Command {
 	return []Command{
-		{"explain", TakesCall, (*call).explain},
-		{"trace", TakesCall, inspecting((*inspect.Call).Trace)},
+		{"explain", TakesCall, reporting((*inspect.Call).Explain, view.Explain)},
+		{"trace", TakesCall, (*call).trace},
 		{"step", TakesCall, (*call).step},
 		{"graph", TakesCall, inspecting((*inspect.Call).Graph)},
 		{"cost", TakesCall, inspecting((*inspect.Call).Cost)},
@@ -38,19 +40,27 @@ func inspecting(view func(*inspect.Call) (display.Document, error)) func(*call) 
 	}
 }
 
-func (c *call) explain() error {
-	subject, err := c.subject()
-	if err != nil {
-		return err
+// A report is what an inspection found. Its Err is that of the program, which is reported after the display.
+type report interface{ Err() error }
+
+// reporting makes a command of an inspection and the view that draws its report.
+func reporting[R report](run func(*inspect.Call) (R, error), draw func(R, view.Options) display.Document) func(*call) error {
+	return func(c *call) error {
+		subject, err := c.subject()
+		if err != nil {
+			return err
+		}
+		found, err := run(subject)
+		if err != nil {
+			return err
+		}
+		o := c.viewOptions()
+		return cmp.Or(c.showLayout(func() display.Document { return draw(found, o) }), found.Err())
 	}
-	e, err := subject.Explain()
-	if err != nil {
-		return err
-	}
-	if err := c.show(view.Explain(e, c.viewOptions())); err != nil || e.Failure == nil {
-		return err
-	}
-	return e.Failure
+}
+
+func (c *call) trace() error {
+	return reporting(func(subject *inspect.Call) (*inspect.Trace, error) { return subject.Trace(view.TraceSize) }, view.Trace)(c)
 }
 
 func (c *call) viewOptions() view.Options {
@@ -74,23 +84,21 @@ func (c *call) subject() (*inspect.Call, error) {
 
 func (c *call) step() error {
 	if !c.canWait() {
-		return inspecting((*inspect.Call).Trace)(c)
+		return c.trace()
 	}
 	subject, err := c.subject()
 	if err != nil {
 		return err
 	}
-	stepper, err := subject.Stepper()
+	t, err := subject.Trace(view.StepperSize)
 	if err != nil {
 		return err
 	}
-	for more := !stepper.IsEmpty(); more; more = stepper.Press(c.readKey()) {
+	stepper := view.NewStepper(t, c.viewOptions())
+	for more := len(t.Steps) > 0; more; more = stepper.Press(c.readKey()) {
 		c.ShowFrame(stepper.Frame(c.front.Width()))
 	}
-	if stepper.Failure != nil {
-		return stepper.Failure
-	}
-	return nil
+	return t.Err()
 }
 
 // compileWith is Compile, but on the stack if the options ask for it.

@@ -108,6 +108,8 @@ type Table struct {
 // A Row is one row of a table.
 type Row struct {
 	Cells []Cell
+	// Wide lets the last cell run on over the columns after it.
+	Wide bool
 	// Continues says that the row goes on with the subject of the one above, so no rule is drawn between them.
 	Continues bool
 	Links

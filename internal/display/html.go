@@ -167,12 +167,15 @@ func (c Code) htmlWithin(w *htmlWriter, width int) {
 }
 
 func (tb Table) html(w *htmlWriter) {
-	cell := func(tag string, column int, style string, spans []Span) {
+	cell := func(tag string, column, columns int, style string, spans []Span) {
 		align := "left"
 		if tb.alignsRight(column) {
 			align = "right"
 		}
-		w.printf(`<%s style="text-align:%s;vertical-align:top;padding:0.15em 0.9em 0.15em 0.3em;%s">`, tag, align, style)
+		if w.WriteString("<" + tag); columns > 1 {
+			w.printf(` colspan="%d"`, columns)
+		}
+		w.printf(` style="text-align:%s;vertical-align:top;padding:0.15em 0.9em 0.15em 0.3em;%s">`, align, style)
 		if column+1 == tb.Code && tag == "td" {
 			w.printf(`<div style="%s">`, hangingStyle(spans))
 			w.spans(spans)
@@ -186,7 +189,7 @@ func (tb Table) html(w *htmlWriter) {
 	if len(tb.Header) > 0 {
 		w.WriteString("<thead><tr>")
 		for column, title := range tb.Header {
-			cell("th", column, "white-space:nowrap;border-bottom:"+hairline, []Span{Plain.Of(title)})
+			cell("th", column, 1, "white-space:nowrap;border-bottom:"+hairline, []Span{Plain.Of(title)})
 		}
 		w.WriteString("</tr></thead>")
 	}
@@ -199,7 +202,11 @@ func (tb Table) html(w *htmlWriter) {
 		}
 		w.open("tr", "ad-row", style, row.Links)
 		for column, spans := range row.Cells {
-			cell("td", column, "white-space:pre-wrap;overflow-wrap:normal;word-break:normal;"+fixedFont, spans)
+			columns := 1
+			if row.runsOn(column) {
+				columns = len(tb.Header) - column
+			}
+			cell("td", column, columns, "white-space:pre-wrap;overflow-wrap:normal;word-break:normal;"+fixedFont, spans)
 		}
 		w.WriteString("</tr>")
 	}

@@ -161,3 +161,17 @@ func trimRight(spans []Span) []Span {
 	}
 	return nil
 }
+
+// Clip cuts spans to a width, and ends them with … if they were longer.
+func Clip(spans []Span, width int) []Span {
+	for i, span := range spans {
+		if width -= Width(span.Text); width < 0 || width == 0 && i < len(spans)-1 {
+			rest := Width(span.Text) + width
+			if rest < 2 {
+				return append(spans[:i:i], Plain.Of("…"))
+			}
+			return append(spans[:i:i], span.Style.Of(Shorten(span.Text+"…", rest)))
+		}
+	}
+	return spans
+}

@@ -270,6 +270,8 @@ func (r Raw) layout(t terminal) []Line {
 
 func (tb Table) alignsRight(column int) bool { return column < len(tb.Right) && tb.Right[column] }
 
+func (r Row) runsOn(column int) bool { return r.Wide && column == len(r.Cells)-1 }
+
 func (tb Table) layout(t terminal) []Line {
 	rows := tb.Rows
 	if len(tb.Header) > 0 {
@@ -289,9 +291,13 @@ func (tb Table) layout(t terminal) []Line {
 		first, left := len(lines), 0
 		lines = append(lines, Line{})
 		for column, cell := range row.Cells {
-			parts := Wrap(cell, widths[column])
+			room := widths[column]
+			if row.runsOn(column) {
+				room = max(room, t.width-left)
+			}
+			parts := Wrap(cell, room)
 			if len(parts) > 1 && column+1 == tb.Code {
-				parts = wrapCode(cell, widths[column])
+				parts = wrapCode(cell, room)
 			}
 			for i, spans := range parts {
 				if first+i == len(lines) {
@@ -330,7 +336,9 @@ func columnWidths(rows []Row, width int) []int {
 			if column == len(widths) {
 				widths = append(widths, 0)
 			}
-			widths[column] = max(widths[column], min(SpansWidth(cell), width))
+			if !row.runsOn(column) {
+				widths[column] = max(widths[column], min(SpansWidth(cell), width))
+			}
 		}
 	}
 	excess := cellGap*(len(widths)-1) - width

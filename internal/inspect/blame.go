@@ -255,7 +255,7 @@ func (c *Call) blamed() (f *ir.Func, args []ir.Data, names []string, err error) 
 				names = append(names, "∂"+name)
 			}
 		}
-		f, err = c.sweeps(operator != "grad")
+		f, _, err = c.sweeps(operator != "grad")
 		return f, c.operands(), names, err
 	}
 	options := c.Options

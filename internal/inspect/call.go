@@ -4,6 +4,7 @@
 package inspect
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"slices"
@@ -45,6 +46,9 @@ type Call struct {
 	linear []ir.Data // the seeds of a vjp, or the tangents of a jvp
 	note   string    // what was assumed to get a derivative, if anything
 
+	// ownSweeps says that f is an imported derivative, which :trace and :cost run as it is.
+	ownSweeps bool
+
 	written     *lang.Function // the call as it was typed
 	writtenArgs []ir.Data
 }
@@ -59,6 +63,7 @@ type point struct {
 // NewCall prepares to inspect the call of f on args that stands at span.
 func NewCall(tools Tools, span ir.Span, f *lang.Function, args []ir.Data) (*Call, error) {
 	c := &Call{Tools: tools, span: span, written: f, writtenArgs: args, op: ir.OpGrad}
+	c.ownSweeps = f.Of == nil && f.Item != nil && f.Item.Imported != nil && f.Item.Imported.IsDerivative
 	if f.Of != nil {
 		f = f.Of
 	}
@@ -220,17 +225,27 @@ func (t Tools) withStack() Tools {
 	return t
 }
 
-// sweeps is the code that a trace runs: the tape stage, or the only stage of forward mode.
-func (c *Call) sweeps(withValue bool) (*ir.Func, error) {
-	if !c.varies() {
-		return ad.Expand(c.Context, c.f, c.Options)
+// sweeps is the code that a trace runs: the tape stage, or the only stage of forward mode. If there is nothing to differentiate, it has no derivation.
+func (c *Call) sweeps(withValue bool) (*ir.Func, *ad.Derivation, error) {
+	if !c.varies() || c.ownSweeps {
+		f, err := ad.Expand(c.Context, c.f, c.Options)
+		return f, nil, err
 	}
-	derivation, err := c.explain(withValue)
+	d, err := c.explain(withValue)
 	if err != nil {
-		return nil, err
+		return nil, nil, err
 	}
-	i := slices.IndexFunc(derivation.Stages, func(s ad.Stage) bool { return s.Name == "tape" })
-	return derivation.Stages[max(i, 0)].Func, nil
+	return cmp.Or(StageOf(d, "tape"), StageOf(d, "linearize")), d, nil
+}
+
+// StageOf is the function of the stage with this name, or nil.
+func StageOf(d *ad.Derivation, name string) *ir.Func {
+	for _, s := range cmp.Or(d, &ad.Derivation{}).Stages {
+		if s.Name == name {
+			return s.Func
+		}
+	}
+	return nil
 }
 
 func (t Tools) evaluate(f *ir.Func, args []ir.Data) ([]ir.Data, error) {

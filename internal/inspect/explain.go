@@ -25,14 +25,12 @@ const (
 	maxTappedElements = 10_000
 )
 
-// An Explanation is what each of the user's lines did in one run.
+// An Explanation is what each of the user's lines did in one run. If that failed, it has only their values.
 type Explanation struct {
 	Subject
 	Funcs  []ir.Span // that ran, in the order of their first calls
 	Topics []*Topic  // of those, in the order of the code
 	Root   *Visit
-	// Failure ended the run early. There are then no derivatives, answers or tape.
-	Failure *ir.Error
 	// Untapped says why only the answers have derivatives, if that is so.
 	Untapped *ir.Error
 	Answers  []Answer

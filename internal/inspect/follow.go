@@ -105,8 +105,10 @@ func (known purity) isBuiltin(f *ir.Func) bool {
 
 // isAtom reports whether a call of f is one operation to the derivative: f is a built-in, or has a rule.
 func (known purity) isAtom(f *ir.Func) bool {
-	return (f.Rules != nil || known.isBuiltin(f)) && !slices.ContainsFunc(f.Params(), (*ir.Value).IsTape)
+	return (f.Rules != nil || known.isBuiltin(f)) && !takesTape(f)
 }
+
+func takesTape(f *ir.Func) bool { return slices.ContainsFunc(f.Params(), (*ir.Value).IsTape) }
 
 // A flow carries a fact about each value. The zero fact takes no room.
 type flow[Fact comparable] struct {

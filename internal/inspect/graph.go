@@ -279,7 +279,7 @@ func (t Tools) withLanes(drawn graph.Graph, table display.Table) display.Table {
 		for _, row := range laned.Rows {
 			for _, column := range []int{value, derivative} {
 				if hasArray(row.Cells[column]) {
-					row.Cells[column] = clipped(briefly(row.Cells[column]), each)
+					row.Cells[column] = display.Clip(briefly(row.Cells[column]), each)
 				}
 			}
 		}
@@ -289,7 +289,7 @@ func (t Tools) withLanes(drawn graph.Graph, table display.Table) display.Table {
 		return table
 	}
 	for _, row := range laned.Rows {
-		row.Cells[last] = clipped(row.Cells[last], room)
+		row.Cells[last] = display.Clip(row.Cells[last], room)
 	}
 	return laned
 }

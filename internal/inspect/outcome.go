@@ -15,6 +15,16 @@ type Subject struct {
 	Mode ir.Role
 	// Assumed is what was assumed to get a derivative, if anything.
 	Assumed string
+	// Failure is the error that ended the run early, or that a check found.
+	Failure *ir.Error
+}
+
+// Err is the failure, if there is one.
+func (s Subject) Err() error {
+	if s.Failure == nil {
+		return nil
+	}
+	return s.Failure
 }
 
 // An Answer is the result of a run, or one of its derivatives, whole.
@@ -26,7 +36,7 @@ type Answer struct {
 
 func (c *Call) subject() Subject {
 	s := Subject{Name: c.name, At: c.span, Mode: ir.Adjoint, Assumed: c.note}
-	if !c.varies() {
+	if !c.varies() && !c.ownSweeps {
 		s.Mode = ir.Primal
 	} else if c.op == ir.OpJVP {
 		s.Mode = ir.Tangent

@@ -6,6 +6,7 @@ package inspect
 import (
 	"cmp"
 
+	"github.com/adrepl/adrepl/ad"
 	"github.com/adrepl/adrepl/internal/listing"
 	"github.com/adrepl/adrepl/ir"
 )
@@ -16,6 +17,8 @@ type Saving struct {
 	In   *ir.Func
 	// What is the value in the user's terms, or else its kind: exp(-z), h, "slopes".
 	What string
+	// Name is the one that the value has in the code.
+	Name string
 	// Named says that What is a variable or an expression.
 	Named bool
 	// For is the built-in that needs it, if one does.
@@ -71,6 +74,7 @@ func SavingsOf(code, primal *ir.Func) *Savings {
 
 func (s *Savings) describe(saving *Saving, list *listing.Listing, needer *ir.Instr) {
 	v := saving.Push.Last()
+	saving.Name = list.Name(v)
 	if needer != nil && needer.Origin != nil && !saving.Push.Slot.InFrame {
 		saving.Within = !needer.Origin.Span.IsUsers()
 		if callee := s.builtins[needer.Span]; callee != nil && (saving.Within || needer.Origin.Callee == callee) {
@@ -114,4 +118,23 @@ func (s *Savings) Of(push *ir.Instr, site ir.Span) Saving {
 		}
 	}
 	return saving
+}
+
+// RecomputedIntegers has the origins of the counters and indices that the final code of
+// no derivation saves, and that have a source to stand for them. list is of the first one's tape stage.
+func RecomputedIntegers(list *listing.Listing, derivations ...*ad.Derivation) map[*ir.Value]bool {
+	origins := map[*ir.Value]bool{}
+	for _, slot := range derivations[0].Slots {
+		if v := slot.Value; v.Type.Kind.IsInt() && !v.IsArray() && v.Origin != nil && !slot.In.Builtin {
+			_, origins[v.Origin] = list.Source(v)
+		}
+	}
+	for _, d := range derivations {
+		for _, slot := range d.Slots {
+			if slot.Saved {
+				delete(origins, slot.Value.Origin)
+			}
+		}
+	}
+	return origins
 }

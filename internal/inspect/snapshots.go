@@ -5,8 +5,6 @@ package inspect
 // the tape's job, so they are weighed with it.
 
 import (
-	"strings"
-
 	"github.com/adrepl/adrepl/internal/engine"
 	"github.com/adrepl/adrepl/internal/heap"
 	"github.com/adrepl/adrepl/ir"
@@ -19,17 +17,11 @@ type snapshot struct {
 	account *account
 }
 
-// keepsSnapshot knows that call by its name, which no function of the user's can have.
-func keepsSnapshot(f *ir.Func) bool { return strings.HasSuffix(f.Name, ".step.segment") }
-
-// takeSnapshot weighs the state among the parameters, which follow the schedule's counters.
-func (m *tapeMeter) takeSnapshot(params []*ir.Value, frame engine.Frame) {
-	const budget, counters = 2, 4
-	s, bytes := snapshot{depth: m.depth, account: m.stack.account(accountKey{site: m.callee.Span})}, int64(0)
-	for _, param := range params[min(counters, len(params)):] {
-		if param.Role == ir.Adjoint || param.IsTape() {
-			continue
-		}
+// takeSnapshot weighs the state among the parameters of a schedule's function.
+func (m *tapeMeter) takeSnapshot(f *ir.Func, frame engine.Frame) {
+	s, bytes := snapshot{depth: m.depth, account: m.stack.account(accountKey{site: f.Span})}, int64(0)
+	for _, place := range f.Schedule.State {
+		param := f.Params()[place]
 		if s.words++; param.Type.IsArray() {
 			s.arrays = append(s.arrays, heap.Ref(frame.Word(param)))
 			bytes += m.hold(frame.Heap(), frame.Word(param), param.Type)
@@ -37,7 +29,7 @@ func (m *tapeMeter) takeSnapshot(params []*ir.Value, frame engine.Frame) {
 	}
 	m.snapshots = append(m.snapshots, s)
 	// A call with no snapshots to spend has one trip, and its state is only the working one.
-	if len(params) >= counters && frame.Word(params[budget]) != 0 {
+	if frame.Word(f.Params()[f.Schedule.Budget]) != 0 {
 		m.mostSnapshots = max(m.mostSnapshots, len(m.snapshots))
 	}
 	m.grow(s.account, bytes+s.words*heap.WordSize, bytes+s.words*heap.WordSize)

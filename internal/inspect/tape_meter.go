@@ -174,8 +174,8 @@ func (m *tapeMeter) Enter(block *ir.Block, frame engine.Frame) {
 	if block.Parent == nil {
 		m.sites = append(m.sites, m.site)
 	}
-	if block.Parent == nil && m.callee != nil && keepsSnapshot(m.callee) {
-		m.takeSnapshot(block.Params, frame)
+	if block.Parent == nil && m.callee != nil && m.callee.Schedule != nil && len(m.callee.Schedule.State) > 0 {
+		m.takeSnapshot(m.callee, frame)
 	}
 	if in := block.Parent; in != nil && in.Op == ir.OpLoop && int64(frame.Word(in.Bound())) == ir.NoBound {
 		m.reserveTrips(in, 1, frame)

@@ -152,20 +152,6 @@ func (c *Call) noted(doc display.Document) display.Document {
 	return append(display.Document{display.Aside("%s", c.note)}, doc...)
 }
 
-// clipped cuts spans to a width, and ends them with … if they were longer.
-func clipped(spans []display.Span, width int) []display.Span {
-	for i, span := range spans {
-		if width -= display.Width(span.Text); width < 0 || width == 0 && i < len(spans)-1 {
-			rest := display.Width(span.Text) + width
-			if rest < 2 {
-				return append(spans[:i:i], display.Plain.Of("…"))
-			}
-			return append(spans[:i:i], span.Style.Of(display.Shorten(span.Text+"…", rest)))
-		}
-	}
-	return spans
-}
-
 func hasArray(cell display.Cell) bool {
 	return slices.ContainsFunc(cell, func(s display.Span) bool { return strings.ContainsAny(s.Text, "[{") })
 }

@@ -1,290 +1,274 @@
 package inspect
 
-// A trace runs the code twice: once to count its steps and find where the reverse
-// sweep starts, and once to write down the steps that will be shown.
+// A trace runs the tape stage twice: once to count its steps and choose the trips
+// that are worth showing (trace_plan.go), and once to write those down.
 
 import (
 	"errors"
 	"slices"
-	"strings"
 
-	"github.com/adrepl/adrepl/internal/display"
 	"github.com/adrepl/adrepl/internal/engine"
-	"github.com/adrepl/adrepl/internal/format"
+	"github.com/adrepl/adrepl/internal/heap"
 	"github.com/adrepl/adrepl/internal/listing"
 	"github.com/adrepl/adrepl/ir"
 )
 
+// A Trace is the steps of a run, or of a long one those that show something new.
+type Trace struct {
+	Subject
+	Steps   []Step
+	Total   int
+	Turn    int      // the number of the first step of the reverse sweep, or 0
+	Answers []Answer // unless the run failed
+}
+
+// A Step is one row of a trace.
+type Step struct {
+	Number int // from 1
+	Kind   StepKind
+	Code   CodeLine
+	At     ir.Span
+	Depth  int
+	// Values are those of Of: what the step gives, or else what it takes.
+	Of     []*ir.Value
+	Values []Value
+	Path   []int64 // if the step writes an element, which is then its one value
+	Tape   Tape    // after the step
+	// Saved has the entries that built-ins have put on the tape in this step.
+	Saved []*Entry
+	// Skipped is what was left out just before this step.
+	Skipped Gap
+}
+
+// A StepKind is what a step does.
+type StepKind uint8
+
+// The kinds.
 const (
-	// shownSlots is how much of the top of the tape a step keeps.
-	shownSlots = 12
-	// maxTracedSlots bounds the trace's own copy of a tape, which is five times its size.
-	maxTracedSlots = 10_000_000
+	InputStep StepKind = iota
+	LineStep           // the line of code is the step
+	TripStep           // a trip starts, with this counter and these carried numbers
+	CallStep           // a call starts, with these arguments
+	EndStep            // a branch or a loop gives its results
 )
 
-// A step is one row of a trace.
-type step struct {
-	number int // from 1
-	in     *ir.Instr
-	span   ir.Span
-	depth  int
-	code   []display.Span
-	value  []display.Span
-	tape   []slot // the top of it, deepest first
-	under  int    // how many more slots there are
+// A CodeLine is a line of a function's listing.
+type CodeLine struct {
+	*listing.Printed
+	Index int
+	Instr *ir.Instr // that the step is about; it may be a part of the line's expression
 }
 
-// A slot is one entry of a tape.
-type slot struct {
-	push   *ir.Instr
-	bits   uint64
-	text   string // of an array
-	height int    // how many slots there are up to here, but for guards
+// Line is the line itself.
+func (c CodeLine) Line() listing.Line { return c.Lines[c.Index] }
+
+// A Gap is a stretch of steps that a trace leaves out.
+type Gap struct {
+	Steps int
+	// Trips and Calls count those that were folded whole, since they take a path that is shown.
+	Trips, Calls int
 }
 
-// A Trace is the steps of a run, or those at its start, its turn and its end.
-type Trace struct {
-	call    *Call
-	list    *listing.Listing
-	lines   map[*ir.Instr]codeLine
-	guards  map[*ir.Instr]bool
-	steps   []step
-	total   int
-	turn    int // the number of the first step of the reverse sweep, or 0
-	results []ir.Data
-	// Failure is the error that ended the run early, if any.
-	Failure *ir.Error
-}
+// A TraceSize says how long a trace may be before it is folded, and before it is cut.
+type TraceSize struct{ Unfolded, Most int }
 
-// A codeLine is a line of a function's listing.
-type codeLine struct {
-	printed *listing.Printed
-	index   int
-}
-
-// trace records all steps if there are no more than most, and else about half as many.
-func (c *Call) trace(most int) (*Trace, error) {
-	f, err := c.sweeps(true)
+// Trace runs the call for :trace and :step.
+func (c *Call) Trace(size TraceSize) (*Trace, error) {
+	f, derivation, err := c.sweeps(true)
 	if err != nil {
 		return nil, err
 	}
-	t := &Trace{call: c, list: listing.Of(f), lines: map[*ir.Instr]codeLine{}, guards: map[*ir.Instr]bool{}}
-	builtins := purity{}
-	for i, g := range t.list.Funcs {
-		if i == 0 || !builtins.isBuiltin(g) {
-			t.index(t.list.Print(g))
-			addGuards(t.guards, g)
-		}
-	}
-	run := func(keeps func(int) bool) error {
-		r := &recorder{Trace: t, position: position{opaque: builtins.isBuiltin}, keeps: keeps, tapes: map[uint64][]slot{}}
+	code := newTracedCode(f, derivation, c.Whole || c.ownSweeps)
+	t := &Trace{Subject: c.subject()}
+	var results []ir.Data
+	run := func(r *recorder) error {
+		r.Call, r.tracedCode, r.position = c, code, position{opaque: code.isOpaque}
+		r.tapes, r.seen = map[uint64]*Entry{}, map[CodeLine]bool{}
 		var err error
-		t.results, err = c.watch(f, c.operands(), engine.Probe{Tracer: r})
-		if t.total = r.count; errors.As(err, &t.Failure) {
+		if results, err = c.watch(f, c.operands(), engine.Probe{Tracer: r}); errors.As(err, &t.Failure) {
 			return nil
 		}
 		return err
 	}
-	if err := run(func(int) bool { return false }); err != nil {
+	first := &recorder{planner: newPlanner(), keeps: func(int, bool) bool { return false }}
+	if err := run(first); err != nil {
 		return nil, err
 	}
-	total, turn, window := t.total, t.turn, most/6
-	return t, run(func(n int) bool {
-		return total <= most || n <= window || n > total-window || turn-window/2 <= n && n < turn+window/2
-	})
-}
-
-func (t *Trace) index(printed *listing.Printed) {
-	for i, line := range printed.Lines {
-		if line.Part == listing.InstrLine {
-			t.lines[line.Instr] = codeLine{printed, i}
+	if t.Total, t.Turn = first.count, first.turn; c.Whole && t.Total > maxWholeSteps {
+		return nil, tooLong(c.span, "steps")
+	}
+	var kept map[uint64]bool
+	if !c.Whole && t.Total > size.Unfolded {
+		kept = first.planner.finish()
+	}
+	r := &recorder{folder: folder{kept: kept}, keeps: func(n int, _ bool) bool { return c.Whole || n <= size.Most }}
+	if err := run(r); err != nil {
+		return nil, err
+	}
+	if shown, turn, window := r.unfolded, r.unfoldedAtTurn, size.Most/8; shown > len(r.steps) {
+		// Even folded it is too long. Keep its ends, its turn and, if they are few, the first time that each line ran.
+		fewLines := len(r.seen) <= size.Most/2
+		r = &recorder{folder: folder{kept: kept}, keeps: func(n int, isNew bool) bool {
+			return n <= window || n > shown-window || turn-window/2 <= n && n < turn+window/2 || isNew && fewLines
+		}}
+		if err := run(r); err != nil {
+			return nil, err
 		}
 	}
+	if t.Steps = r.steps; t.Failure == nil {
+		t.Answers = c.answers(results)
+	}
+	return t, nil
 }
 
+// A recorder turns what the interpreter does into steps.
 type recorder struct {
-	*Trace
+	*Call
+	*tracedCode
 	position
-	keeps  func(number int) bool
-	count  int
-	tapes  map[uint64][]slot
-	latest uint64 // the tape that was last used
-	nested int    // blocks under way
+	planner *planner // in the first run
+	folder
+	// keeps chooses among the steps that are not folded, by their number among those.
+	keeps func(n int, isNew bool) bool
+
+	steps                    []Step
+	count, turn              int
+	unfolded, unfoldedAtTurn int
+	seen                     map[CodeLine]bool
+	nested                   int // blocks under way
+
+	tapes  map[uint64]*Entry // the top of each
+	latest uint64            // the tape that was last used
+	// Of the latest call of a built-in: its number, its place, and what the final code saves for it.
+	calls        int
+	builtinAt    ir.Span
+	builtinKeeps []Kept
+	saved        []*Entry // by built-ins, since the last step
 }
 
 // next counts a step, and returns it if it is to be written down.
-func (r *recorder) next(in *ir.Instr) *step {
-	if len(r.guards) > 0 && r.guards[in] {
+func (r *recorder) next(kind StepKind, code CodeLine, values []*ir.Value, frame engine.Frame) *Step {
+	saved := r.saved
+	r.count, r.saved = r.count+1, nil
+	if r.planner != nil || r.folded > 0 {
+		r.gap.Steps++
 		return nil
 	}
-	if r.count++; !r.keeps(r.count) {
+	isNew := !r.seen[code]
+	if r.unfolded++; isNew {
+		r.seen[code] = true
+	}
+	if !r.keeps(r.unfolded, isNew) {
+		r.gap.Steps++
 		return nil
 	}
-	s := step{number: r.count, in: in, span: r.spanOf(in), depth: r.nested - 1}
-	for _, entry := range slices.Backward(r.tapes[r.latest]) {
-		if len(s.tape) == shownSlots {
-			s.under = entry.height
-			break
-		} else if !r.guards[entry.push] {
-			s.tape = append(s.tape, entry)
+	s := Step{Number: r.count, Kind: kind, Code: code, At: r.Call.f.Span, Depth: max(0, r.nested-1), Tape: r.snapshot(), Saved: saved, Skipped: r.gap}
+	if code.Instr != nil {
+		s.At = r.spanOf(code.Instr)
+	}
+	for _, v := range values {
+		if !v.IsTape() {
+			s.Of, s.Values = append(s.Of, v), append(s.Values, r.read(v, frame))
 		}
 	}
-	slices.Reverse(s.tape)
-	r.steps = append(r.steps, s)
+	r.steps, r.gap = append(r.steps, s), Gap{}
 	return &r.steps[len(r.steps)-1]
 }
 
 func (r *recorder) Enter(block *ir.Block, frame engine.Frame) {
-	r.enter(block, frame)
+	if r.position.enter(block, frame); r.hidden > 0 {
+		return
+	}
+	switch in := block.Parent; {
+	case in == nil && r.site == nil:
+		for i := range block.Params {
+			r.next(InputStep, CodeLine{Printed: r.root}, block.Params[i:i+1], frame)
+		}
+	case r.planner != nil:
+		r.planner.enter(block, r.scope)
+	default:
+		r.folder.enter(block, r.scope)
+	}
+	if in := block.Parent; in != nil && in.Op.IsLoop() && r.lines[in].Printed != nil {
+		// An array that the loop carries shows where it is written.
+		r.next(TripStep, r.lines[in], slices.DeleteFunc(slices.Clone(block.Params), (*ir.Value).IsArray), frame)
+	}
+	if r.blocks[block] {
+		r.nested++
+	}
+}
+
+func (r *recorder) Leave(block *ir.Block, frame engine.Frame) {
 	if r.hidden > 0 {
 		return
 	}
-	if in := block.Parent; in != nil && in.Op.IsLoop() {
-		if s := r.next(in); s != nil {
-			// An array that the loop carries shows where it is written.
-			scalars := slices.DeleteFunc(slices.Clone(block.Params), func(v *ir.Value) bool { return v.Type.IsArray() })
-			s.code = append([]display.Span{display.Strong.Of(in.Op.String() + " ")}, r.names(scalars)...)
-			s.value = r.values(scalars, frame)
-		}
-	} else if in == nil && r.site == nil && len(block.Params) > 0 {
-		r.inputs(block.Params, frame)
-	}
-	r.nested++
-}
-
-func (r *recorder) inputs(params []*ir.Value, frame engine.Frame) {
-	for i := range params {
-		if s := r.next(&ir.Instr{Span: r.call.f.Span}); s != nil {
-			s.code, s.depth = r.names(params[i:i+1]), 0
-			s.value = r.values(params[i:i+1], frame)
+	for _, code := range r.yields[block] {
+		if s := r.next(LineStep, code, code.Line().Values, frame); s != nil {
+			s.At = code.Line().Span().Or(s.At)
 		}
 	}
-}
-
-func (r *recorder) Leave(block *ir.Block, _ engine.Frame) {
-	if r.leave(block); r.hidden == 0 {
+	if r.blocks[block] {
 		r.nested--
 	}
+	if r.planner != nil && r.scope != nil {
+		r.planner.leave(block)
+	} else if r.scope != nil {
+		r.folder.leave(block)
+	}
+	r.position.leave(block)
 }
 
 func (r *recorder) Before(in *ir.Instr, frame engine.Frame) {
 	if isPush(in) {
-		r.latest = frame.Word(in.Args[0])
-		if len(r.tapes[r.latest]) == maxTracedSlots {
-			engine.Abort(&ir.Error{
-				Span:    r.spanOf(r.site),
-				Message: "the trace stops here: the tape holds " + format.Count(maxTracedSlots) + " values",
-				Help:    "trace a shorter run, or measure this one with :cost",
-			})
-		}
-		entry := slot{push: in, bits: frame.Word(in.Last())}
-		if in.Last().Type.IsArray() {
-			entry.text = r.call.valueText(in.Last(), frame)
-		}
-		if tape := r.tapes[r.latest]; len(tape) > 0 {
-			entry.height = tape[len(tape)-1].height
-		}
-		if !r.guards[in] {
-			entry.height++
-		}
-		r.tapes[r.latest] = append(r.tapes[r.latest], entry)
+		r.push(in, frame)
 	}
 	if !r.before(in) {
 		return
 	}
-	if r.turn == 0 && r.nested == 1 && in.Role == ir.Adjoint && r.call.op != ir.OpJVP {
-		r.turn = r.count + 1
+	if r.turn == 0 && r.nested == 1 && r.scope == nil && in.Role == ir.Adjoint && r.op != ir.OpJVP {
+		r.turn, r.unfoldedAtTurn = r.count+1, r.unfolded+1
 	}
+	code, hasLine := r.lines[in]
 	switch {
-	case in.Op == ir.OpCall && r.hidden == 0:
-		if s := r.next(in); s != nil {
-			s.code = append([]display.Span{display.Strong.Of("call ")}, r.expression(in)...)
-			s.value = r.values(in.Args, frame)
-		}
-	case in.Op == ir.OpIf || len(in.Results) == 0 && len(in.Blocks) == 0:
-		if s := r.next(in); s != nil {
-			s.code = r.expression(in)
-			s.value = r.values(in.Args, frame)
-		}
+	case in.Op == ir.OpCall && in.Callee.Builtin && in.Span.IsUsers() && !r.isWhole:
+		r.beginBuiltin(in, frame)
+	case in.Op == ir.OpCall && r.hidden == 0 && r.openings[in].Printed != nil:
+		r.next(CallStep, r.openings[in], in.Args, frame)
+	case hasLine && (in.Op == ir.OpIf || len(in.Results) == 0 && len(in.Blocks) == 0):
+		r.next(LineStep, code, in.Args, frame)
 	}
 }
 
 func (r *recorder) After(in *ir.Instr, frame engine.Frame) {
 	if isPop(in) {
-		r.latest = frame.Word(in.Args[0])
-		r.tapes[r.latest] = r.tapes[r.latest][:len(r.tapes[r.latest])-1]
+		r.pop(in, frame)
 	}
-	if !r.after(in) || len(in.Results) == 0 || in.Op == ir.OpTape {
+	if !r.after(in) {
 		return
 	}
-	s := r.next(in)
-	if s == nil {
-		return
+	if r.planner != nil && in.Op.IsLoop() {
+		r.planner.endLoop()
 	}
-	s.code = r.statement(in)
-	s.value = r.values(in.Results, frame)
-	if len(in.Blocks) > 0 {
-		s.code = append(r.names(in.Results), display.Plain.Of(" = "), display.Strong.Of(in.Op.String()), display.Plain.Of(" …"))
-	}
-}
-
-func (t *Trace) statement(in *ir.Instr) []display.Span {
-	at := t.lines[in]
-	return display.IRLine(at.printed.Lines[at.index]).Spans[1:]
-}
-
-// expression is the statement without its results and its opening brace.
-func (t *Trace) expression(in *ir.Instr) []display.Span {
-	spans := t.statement(in)
-	if len(in.Results) > 0 {
-		spans = spans[1+slices.IndexFunc(spans, func(s display.Span) bool { return s.Text == " = " }):]
-	}
-	return spans[:len(spans)-min(1, len(in.Blocks))]
-}
-
-// listed joins the spans of all values but tapes, and cuts a long list short.
-func listed(values []*ir.Value, span func(*ir.Value) display.Span) (spans []display.Span) {
-	for _, v := range values {
-		if v.IsTape() {
-			continue
+	code, hasLine := r.lines[in]
+	switch {
+	case !hasLine || len(in.Results) == 0 || in.Op == ir.OpTape:
+	case len(in.Blocks) > 0 && r.isWhole:
+		r.next(EndStep, code, in.Results, frame)
+	case len(in.Blocks) > 0:
+	case !r.isWhole && (in.Op == ir.OpSet || in.Op == ir.OpPut || in.Op == ir.OpAccum && len(in.Path()) > 0):
+		if s := r.next(LineStep, code, nil, frame); s != nil {
+			r.readElement(s, in, frame)
 		}
-		if len(spans) >= 2*shownValues-1 {
-			return append(spans, display.Plain.Of(", …"))
-		}
-		if spans != nil {
-			spans = append(spans, display.Plain.Of(", "))
-		}
-		spans = append(spans, span(v))
+	default:
+		r.next(LineStep, code, in.Results, frame)
 	}
-	return spans
 }
 
-func (t *Trace) names(values []*ir.Value) []display.Span {
-	return listed(values, func(v *ir.Value) display.Span { return display.ValueStyle(v).Of(t.list.Name(v)) })
-}
-
-func (t *Trace) values(values []*ir.Value, frame engine.Frame) []display.Span {
-	return listed(values, func(v *ir.Value) display.Span {
-		if v.Undef {
-			return display.Faint.Of("undef")
-		}
-		return number(display.ValueStyle(v), t.call.valueText(v, frame))
-	})
-}
-
-func (t *Trace) slotValue(s slot) string {
-	if s.text != "" {
-		return s.text
+func (r *recorder) readElement(s *Step, write *ir.Instr, frame engine.Frame) {
+	word := frame.Word(write.Result())
+	for _, index := range write.Path() {
+		s.Path = append(s.Path, int64(frame.Word(index)))
+		word = frame.Heap().Peek(heap.Ref(word), int64(frame.Word(index)))
 	}
-	return t.call.scalarText(s.push.Last().Type.Kind, s.bits)
-}
-
-// slotText is "#1 k = 4.0".
-func (t *Trace) slotText(s slot) string {
-	label := strings.TrimPrefix(t.list.Statement(s.push), "push ")
-	label, _, _ = strings.Cut(label, " on ")
-	if s.push.Last().IsConst() {
-		return label
-	}
-	return label + " = " + t.slotValue(s)
+	s.Of, s.Values = write.Results, []Value{excerptOf(frame.Heap(), word, write.Result().Type.At(len(s.Path)), r.room())}
 }

@@ -12,6 +12,7 @@ package listing
 
 import (
 	"cmp"
+	"maps"
 	"slices"
 	"strings"
 
@@ -25,6 +26,8 @@ type Folding struct {
 	// Before, if set, is a tape that is written as it was before it was inserted: with
 	// no pushes, and a recall for each pop. The other lines are the same as with it.
 	Before *ir.Value
+	// InOrder keeps every line where it runs, even if a variable then needs a second name.
+	InOrder bool
 	// Width is that of the longest loop or branch that may stand on one line, and of the longest header that has types.
 	Width int
 }
@@ -55,8 +58,11 @@ type folder struct {
 	*Listing
 	Folding
 	position int
+	order    map[*ir.Block][]*ir.Instr
 	instrs   map[*ir.Instr]extent
 	blocks   map[*ir.Block]extent
+
+	hasSweeps bool // the function has a forward sweep and then another
 
 	aliases map[*ir.Value]*ir.Value // from a mere copy to what it copies
 	wanted  map[*ir.Value]string    // the variable of each value that has one
@@ -77,13 +83,14 @@ type inlining struct {
 // Fold lays out one function in the user's terms. The function must be valid.
 func (l *Listing) Fold(f *ir.Func, how Folding) *Printed {
 	d := &folder{
-		Listing: l, Folding: how, instrs: map[*ir.Instr]extent{}, blocks: map[*ir.Block]extent{},
+		Listing: l, Folding: how, order: map[*ir.Block][]*ir.Instr{}, instrs: map[*ir.Instr]extent{}, blocks: map[*ir.Block]extent{},
 		aliases: map[*ir.Value]*ir.Value{}, wanted: map[*ir.Value]string{}, demands: map[*ir.Value]*demand{},
 		writes: map[string][]int{}, inlined: map[*ir.Value]*inlining{}, names: map[*ir.Value]string{}, numbers: map[*ir.Value]string{},
 	}
 	d.number(f.Body)
 	d.countUses(f.Body, map[*ir.Block]int{})
-	all := slices.Collect(f.Body.All())
+	all := slices.SortedFunc(maps.Keys(d.instrs), func(a, b *ir.Instr) int { return d.instrs[a].start - d.instrs[b].start })
+	d.hasSweeps = sweepHeadings(f.Body) != nil
 	for _, in := range slices.Backward(all) {
 		d.passPushesOn(in)
 	}
@@ -118,10 +125,13 @@ func (d *folder) hasLine(in *ir.Instr) bool {
 // number gives out positions, and finds the copies and each value's variable.
 func (d *folder) number(b *ir.Block) {
 	start := d.position + 1
+	if d.order[b] = b.Instrs; !d.InOrder {
+		d.order[b] = assignLast(b.Instrs)
+	}
 	for _, param := range b.Params {
 		d.wanted[param] = variableOrField(param)
 	}
-	for _, in := range b.Instrs {
+	for _, in := range d.order[b] {
 		d.position++
 		at := extent{d.position, d.position}
 		for _, inner := range in.Blocks {
@@ -142,6 +152,27 @@ func (d *folder) number(b *ir.Block) {
 	}
 	d.position++
 	d.blocks[b] = extent{start, d.position}
+}
+
+// assignLast moves s = sin(s) below the rest of its derivative's code, if that wants the old s and not the new.
+func assignLast(instrs []*ir.Instr) []*ir.Instr {
+	instrs = slices.Clone(instrs)
+	for i := 0; i < len(instrs); i++ {
+		in := instrs[i]
+		if in.Role != ir.Primal || in.Origin == nil || len(in.Results) != 1 || len(in.Blocks) > 0 || hasEffect(in) || Variable(in.Result()) == "" {
+			continue
+		}
+		isOld := func(v *ir.Value) bool { return Variable(v) == Variable(in.Result()) }
+		end, wantsOld := i+1, false
+		for ; end < len(instrs) && instrs[end].Origin == in.Origin && len(instrs[end].Blocks) == 0 && !slices.Contains(instrs[end].Args, in.Result()); end++ {
+			wantsOld = wantsOld || slices.ContainsFunc(instrs[end].Args, isOld)
+		}
+		if wantsOld {
+			copy(instrs[i:], instrs[i+1:end])
+			instrs[end-1], i = in, end-1
+		}
+	}
+	return instrs
 }
 
 // variableOrField lets a field of the static tape keep its name.
@@ -173,7 +204,7 @@ func (d *folder) countUses(b *ir.Block, ends map[*ir.Block]int) {
 			demand.uses++
 		}
 	}
-	for _, in := range b.Instrs {
+	for _, in := range d.order[b] {
 		if !d.hasLine(in) {
 			continue
 		}
@@ -224,7 +255,7 @@ func (d *folder) inline(in *ir.Instr) {
 		return
 	}
 	v, demand := in.Result(), d.demands[in.Result()]
-	if d.wanted[v] != "" && in.Op != ir.OpFit || demand == nil {
+	if d.wanted[v] != "" && in.Op != ir.OpFit || demand == nil || d.hasSweeps && in.Role == ir.Primal && VariableOrResult(v) != "" {
 		return
 	}
 	pure := !slices.Contains(own.reads, effects)

@@ -64,16 +64,17 @@ func (w *writer) block(b *ir.Block, owner *ir.Instr) (pushes bool) {
 	if owner == nil {
 		headings = sweepHeadings(b)
 	}
-	for i, in := range b.Instrs {
-		w.heading(headings[in])
+	instrs := w.folder.order[b]
+	for i, in := range instrs {
+		w.heading(headings[b.Instrs[i]])
 		switch {
 		case !w.folder.hasLine(in) || in.Op == ir.OpTape && len(w.shown(in.Results)) == 0:
 		case in.Op == ir.OpPush && w.unseen[in.Args[0]]:
 			pushes = true
 		case in.Op == ir.OpRecall || in.Op == ir.OpPop && w.unseen[in.Args[0]]:
 			w.recall(in)
-		case i > 0 && w.takes(b.Instrs[i-1], in):
-		case i+1 < len(b.Instrs) && w.takes(in, b.Instrs[i+1]):
+		case i > 0 && w.takes(instrs[i-1], in):
+		case i+1 < len(instrs) && w.takes(in, instrs[i+1]):
 			w.form("$ = `take ", in.Result())
 			w.expression(in)
 			w.endLine(InstrLine, in, w.noteOf(in))
@@ -81,7 +82,7 @@ func (w *writer) block(b *ir.Block, owner *ir.Instr) (pushes bool) {
 			w.compound(in)
 		default:
 			w.assignment(in)
-			w.endLine(InstrLine, in, cmp.Or(frameNote(in, b.Instrs[i+1:]), w.noteOf(in)))
+			w.endLine(InstrLine, in, cmp.Or(frameNote(in, instrs[i+1:]), w.noteOf(in)))
 		}
 	}
 	w.yield(b, owner)

@@ -50,7 +50,7 @@ func (d *folder) nameValues(body *ir.Block) {
 }
 
 func (n *namer) findReads(b *ir.Block) {
-	for _, in := range b.Instrs {
+	for _, in := range n.order[b] {
 		if !n.hasLine(in) {
 			continue
 		}
@@ -89,7 +89,7 @@ func (n *namer) read(values []*ir.Value, at int) {
 }
 
 func (n *namer) block(b *ir.Block) {
-	for _, in := range b.Instrs {
+	for _, in := range n.order[b] {
 		at := n.instrs[in]
 		switch {
 		case !n.hasLine(in):

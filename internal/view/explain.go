@@ -122,17 +122,20 @@ func (l *explainedLine) source() []display.Span {
 	return Source(l.at.Source.Line(l.at.Line()))[0].Spans
 }
 
-// savedText is "h (2 elements), for matvec".
+// savedText is "h (2 elements)".
 func savedText(saving inspect.Saving, shape []int) string {
-	const width = 40
-	text := display.Shorten(saving.What, width)
+	text := display.Shorten(saving.What, maxSourceWidth)
 	if shape != nil && saving.Named {
 		text += " (" + shapeText(shape) + ")"
 	}
-	if saving.For != "" {
-		text += ", for " + saving.For
-	}
 	return text
+}
+
+func forBuiltin(name string) string {
+	if name == "" {
+		return ""
+	}
+	return ", for " + name
 }
 
 func itemCell(item inspect.TapeItem) display.Cell {
@@ -141,17 +144,14 @@ func itemCell(item inspect.TapeItem) display.Cell {
 		times = ", " + format.Count(item.Pushes) + " times"
 	}
 	return display.Cell{
-		display.Plain.Of("saves "), display.Tape.Of(savedText(item.Saving, item.Shape)),
+		display.Plain.Of("saves "), display.Tape.Of(savedText(item.Saving, item.Shape) + forBuiltin(item.For)),
 		display.Plain.Of(times + ": " + counted(item.Bytes, "byte")),
 	}
 }
 
 // cells are the value and the derivative of a fact, for a column of some width each.
 func (x *explainer) cells(fact *inspect.Fact, visit *inspect.Visit, width int) (value, derivative display.Cell) {
-	name := fact.Name
-	for _, i := range fact.Path {
-		name += fmt.Sprintf("[%d]", i)
-	}
+	name := fact.Name + pathText(fact.Path)
 	room := width - display.Width(name) - len(" = ")
 	switch fact.Kind {
 	case inspect.ConditionTopic:

@@ -208,20 +208,7 @@ func slotKey(slot *ir.Slot) string { return fmt.Sprint("slot", slot.Number) }
 
 // clip ends a line that would fill a screen, as a call with a thousand arguments does.
 func clip(spans []display.Span) []display.Span {
-	bytes, width := 0, 0
-	for _, span := range spans {
-		bytes += len(span.Text)
-	}
-	if bytes <= maxLineWidth {
-		return spans
-	}
-	for i, span := range spans {
-		room := maxLineWidth - width
-		if width += display.Width(span.Text); width > maxLineWidth {
-			return append(spans[:i:i], span.Style.Of(display.Shorten(span.Text+"  ", max(room, 2))))
-		}
-	}
-	return spans
+	return display.Clip(spans, maxLineWidth)
 }
 
 // shorten keeps both ends of long code. In a derivative they mirror each other:

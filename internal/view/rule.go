@@ -5,6 +5,7 @@ import (
 
 	"github.com/adrepl/adrepl/ad"
 	"github.com/adrepl/adrepl/internal/display"
+	"github.com/adrepl/adrepl/internal/inspect"
 	"github.com/adrepl/adrepl/ir"
 )
 
@@ -39,10 +40,10 @@ func (r Rule) Document() display.Document {
 		doc = append(doc, shorten(Source(span.Text()), maxLines))
 	}
 	if len(r.Written) == 0 && r.Forward != nil {
-		doc = append(doc, IR(stage(r.Forward, "linearize"))...)
+		doc = append(doc, IR(inspect.StageOf(r.Forward, "linearize"))...)
 	}
 	if r.Reverse != nil {
-		doc = slices.Concat(doc, display.Document{display.Heading("the pullback derived from it")}, IR(stage(r.Reverse, "trim")))
+		doc = slices.Concat(doc, display.Document{display.Heading("the pullback derived from it")}, IR(inspect.StageOf(r.Reverse, "trim")))
 	} else {
 		doc = append(doc, display.Aside("There is no pullback to show: %s.", r.NoPullback))
 	}

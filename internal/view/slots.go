@@ -59,27 +59,11 @@ type slotTable struct {
 	recomputed map[*ir.Value]bool
 }
 
-// recomputedIntegers has the origins of the counters and indices that the final code does not save, and that have a source to stand for them.
-func recomputedIntegers(d, withValue *ad.Derivation, list *listing.Listing) map[*ir.Value]bool {
-	origins := map[*ir.Value]bool{}
-	for _, slot := range d.Slots {
-		if v := slot.Value; v.Type.Kind.IsInt() && !v.IsArray() && v.Origin != nil && !slot.In.Builtin {
-			_, origins[v.Origin] = list.Source(v)
-		}
-	}
-	for _, slot := range slices.Concat(d.Slots, cmp.Or(withValue, d).Slots) {
-		if slot.Saved {
-			delete(origins, slot.Value.Origin)
-		}
-	}
-	return origins
-}
-
 func newSlotTable(d, withValue *ad.Derivation, list *listing.Listing, o Options) *slotTable {
 	t := &slotTable{Options: o, list: list, byKind: map[slotKind]*slotRow{}}
 	t.funcs = keepIf(ir.Reachable(d.Primal), func(f *ir.Func) bool { return !f.Builtin && f.Span.IsUsers() })
 	if !o.Whole {
-		t.recomputed = recomputedIntegers(d, withValue, list)
+		t.recomputed = inspect.RecomputedIntegers(list, d, cmp.Or(withValue, d))
 	}
 	integers := &slotRow{values: []string{"counters and indices"}, fate: "recomputed"}
 	savings := map[*ir.Slot]inspect.Saving{}
@@ -156,7 +140,7 @@ func (t *slotTable) addFinal(d *ad.Derivation, when string) {
 			inner[in.Slot] = true
 		}
 	}
-	final := stage(d, "trim")
+	final := inspect.StageOf(d, "trim")
 	for _, replay := range keepIf(ir.Reachable(final), isReplay) {
 		for _, f := range ir.Reachable(replay) {
 			replayed[f] = true

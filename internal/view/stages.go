@@ -6,6 +6,7 @@ import (
 
 	"github.com/adrepl/adrepl/ad"
 	"github.com/adrepl/adrepl/internal/display"
+	"github.com/adrepl/adrepl/internal/inspect"
 	"github.com/adrepl/adrepl/internal/listing"
 	"github.com/adrepl/adrepl/ir"
 )
@@ -15,11 +16,10 @@ const maxStageLines = 80
 
 // Stages shows each stage of a derivative with its changes marked, ending with its final code.
 func Stages(d *ad.Derivation, final *ir.Func, o Options) display.Document {
-	stages := slices.Concat(
-		[]ad.Stage{{Name: "primal", Summary: "The function as it was written.", Func: d.Primal}},
-		d.Stages,
-		[]ad.Stage{{Name: "opt", Summary: "Inlines calls, folds constants, shares equal values and drops dead code. This is the code that runs.", Func: final}},
-	)
+	all := ad.Stages()
+	first, last := all[0], all[len(all)-1]
+	first.Func, last.Func = d.Primal, final
+	stages := slices.Concat([]ad.Stage{first}, d.Stages, []ad.Stage{last})
 	var tabs display.Tabs
 	var previous *changes
 	for _, s := range stages {
@@ -64,11 +64,11 @@ type changes struct {
 
 // chooseFolding folds the stages from unzip to tape as :tape does, so that they differ only in what each has done.
 func (c *changes) chooseFolding(d *ad.Derivation) {
-	taped := stage(d, "tape")
+	taped := inspect.StageOf(d, "tape")
 	if c.Whole || taped == nil || !slices.Contains([]string{"unzip", "transpose", "tape"}, c.stage) {
 		return
 	}
-	c.folding.Recomputed = recomputedIntegers(d, nil, listing.Of(taped))
+	c.folding.Recomputed = inspect.RecomputedIntegers(listing.Of(taped), d)
 	if c.stage == "transpose" {
 		c.list, c.folding.Before = listing.Of(taped), insertedTape(d)
 	}

@@ -6,26 +6,18 @@ import (
 
 	"github.com/adrepl/adrepl/ad"
 	"github.com/adrepl/adrepl/internal/display"
+	"github.com/adrepl/adrepl/internal/inspect"
 	"github.com/adrepl/adrepl/internal/listing"
 	"github.com/adrepl/adrepl/ir"
 )
 
-// stage is the function of the stage with this name, or nil.
-func stage(d *ad.Derivation, name string) *ir.Func {
-	i := slices.IndexFunc(d.Stages, func(s ad.Stage) bool { return s.Name == name })
-	if i < 0 {
-		return nil
-	}
-	return d.Stages[i].Func
-}
-
 // Tape shows a derivative before and after tape insertion, and what became of each saved value.
 // withValue, which may be nil, is the same derivative where the function's value is wanted too.
 func Tape(name string, d, withValue *ad.Derivation, o Options) display.Document {
-	if stage(d, "tape") == nil {
-		return forwardMode(name, stage(d, "linearize"), o)
+	if inspect.StageOf(d, "tape") == nil {
+		return forwardMode(name, inspect.StageOf(d, "linearize"), o)
 	}
-	v := &tapeView{Options: o, before: listing.Of(stage(d, "transpose")), after: listing.Of(stage(d, "tape")), sources: sources{}, earlier: map[string]*ir.Func{}}
+	v := &tapeView{Options: o, before: listing.Of(inspect.StageOf(d, "transpose")), after: listing.Of(inspect.StageOf(d, "tape")), sources: sources{}, earlier: map[string]*ir.Func{}}
 	for _, f := range v.before.Funcs {
 		v.earlier[v.before.FuncName(f)] = f
 	}
@@ -57,7 +49,7 @@ func Tape(name string, d, withValue *ad.Derivation, o Options) display.Document 
 
 // insertedTape is the tape that the tape stage gave the derivative, or nil.
 func insertedTape(d *ad.Derivation) *ir.Value {
-	for _, in := range stage(d, "tape").Body.Instrs {
+	for _, in := range inspect.StageOf(d, "tape").Body.Instrs {
 		if in.Op == ir.OpTape && len(d.Slots) > 0 {
 			return in.Result()
 		}
@@ -65,13 +57,8 @@ func insertedTape(d *ad.Derivation) *ir.Value {
 	return nil
 }
 
-// isReplay reports whether f runs a checkpoint again.
-func isReplay(f *ir.Func) bool { return strings.HasSuffix(f.Name, ".replay") }
-
-// isSchedule reports whether f only decides where a #[checkpoint] loop takes its snapshots.
-func isSchedule(f *ir.Func) bool {
-	return strings.HasSuffix(f.Name, ".step.segment") || strings.HasSuffix(f.Name, ".step.reverse")
-}
+func isReplay(f *ir.Func) bool   { return f.Replay }
+func isSchedule(f *ir.Func) bool { return f.Schedule != nil }
 
 func forwardMode(name string, f *ir.Func, o Options) display.Document {
 	why := display.Sentence("%s needs no tape: forward mode computes each tangent beside its primal value, while that is still in scope.", name)

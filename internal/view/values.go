@@ -38,7 +38,7 @@ func (o Options) digits(otherwise int) int {
 func (o Options) text(v inspect.Value, width int) string {
 	const mostElements = 16
 	text := valueText(v, o.digits(defaultDigits), new(Whole))
-	for elements := mostElements; display.Width(text) > width && v.Type.IsArray() && !o.Whole && elements >= 0; elements-- {
+	for elements := mostElements; display.Width(text) > width && v.Type.IsArray() && !o.Whole && elements > 0; elements-- {
 		text = valueText(v, o.digits(briefDigits), new(elements))
 	}
 	return text
