@@ -84,3 +84,25 @@ func (f Frame) Word(v *ir.Value) uint64 {
 
 // Heap holds the arrays. A Tracer only reads it.
 func (f Frame) Heap() *heap.Heap { return f.heap }
+
+// HostFlops is the textbook count for a factorisation that the host is about to do, and 0 for any other call.
+func HostFlops(in *ir.Instr, frame Frame) int64 {
+	if len(in.Args) == 0 || in.Args[0].Type.Rank != 2 {
+		return 0
+	}
+	rows := frame.Heap().Elements(heap.Ref(frame.Word(in.Args[0])))
+	if len(rows) == 0 {
+		return 0
+	}
+	m, n := int64(len(rows)), int64(frame.Heap().Len(heap.Ref(rows[0])))
+	short, long := min(m, n), max(m, n)
+	switch square := short * short; in.Host.Name {
+	case "qr":
+		return 4*long*square - 4*short*square/3
+	case "eigh":
+		return 9 * short * square
+	case "svd":
+		return 6*long*square + 20*short*square
+	}
+	return 0
+}
