@@ -3,11 +3,9 @@ package command
 import (
 	"cmp"
 
-	"github.com/adrepl/adrepl/ad"
 	"github.com/adrepl/adrepl/internal/display"
 	"github.com/adrepl/adrepl/internal/inspect"
 	"github.com/adrepl/adrepl/internal/view"
-	"github.com/adrepl/adrepl/ir"
 )
 
 // runCommands look at a run.
@@ -16,27 +14,10 @@ func runCommands() []Command {
 		{"explain", TakesCall, reporting((*inspect.Call).Explain, view.Explain)},
 		{"trace", TakesCall, (*call).trace},
 		{"step", TakesCall, (*call).step},
-		{"graph", TakesCall, inspecting((*inspect.Call).Graph)},
-		{"cost", TakesCall, inspecting((*inspect.Call).Cost)},
-		{"check", TakesCall, inspecting((*inspect.Call).Check)},
-		{"blame", TakesCall, inspecting((*inspect.Call).Blame)},
-	}
-}
-
-// inspecting makes a command of a view, which may give both a display and an error.
-func inspecting(view func(*inspect.Call) (display.Document, error)) func(*call) error {
-	return func(c *call) error {
-		subject, err := c.subject()
-		if err != nil {
-			return err
-		}
-		doc, err := view(subject)
-		if doc != nil {
-			if err := c.show(doc); err != nil {
-				return err
-			}
-		}
-		return err
+		{"graph", TakesCall, reporting((*inspect.Call).Graph, view.Graph)},
+		{"cost", TakesCall, reporting((*inspect.Call).Cost, view.Cost)},
+		{"check", TakesCall, reporting((*inspect.Call).Check, view.Check)},
+		{"blame", TakesCall, reporting((*inspect.Call).Blame, view.Blame)},
 	}
 }
 
@@ -77,8 +58,8 @@ func (c *call) subject() (*inspect.Call, error) {
 		return nil, err
 	}
 	return inspect.NewCall(inspect.Tools{
-		Context: c.ctx, Options: c.Settings().Derivatives(), Digits: c.Settings().Digits(), Width: c.front.Width(), Whole: c.viewOptions().Whole,
-		Env: c.QuietEnv(), Machine: c.Machine(), Compile: c.compileWith, Run: c.Run,
+		Context: c.ctx, Options: c.Settings().Derivatives(), Digits: c.Settings().Digits(), Whole: c.viewOptions().Whole,
+		Env: c.QuietEnv(), Machine: c.Machine(), Compile: c.CompileWith, Run: c.Run,
 	}, c.arg(), f, args)
 }
 
@@ -99,13 +80,4 @@ func (c *call) step() error {
 		c.ShowFrame(stepper.Frame(c.front.Width()))
 	}
 	return t.Err()
-}
-
-// compileWith is Compile, but on the stack if the options ask for it.
-func (c *call) compileWith(f *ir.Func, options ad.Options) (*ir.Func, error) {
-	if options.Tape == ad.TapeStack {
-		onStack, _ := c.Settings().With("tape", "stack")
-		return c.Under(onStack).Compile(f)
-	}
-	return c.Compile(f)
 }

@@ -108,6 +108,8 @@ type Table struct {
 // A Row is one row of a table.
 type Row struct {
 	Cells []Cell
+	// Margin stands before the row in a terminal: before its first line, and before any others. All rows' are as wide.
+	Margin [2]string
 	// Wide lets the last cell run on over the columns after it.
 	Wide bool
 	// Continues says that the row goes on with the subject of the one above, so no rule is drawn between them.
@@ -117,6 +119,14 @@ type Row struct {
 
 // A Cell is one cell of a row.
 type Cell []Span
+
+// Text is the cell without its styles.
+func (c Cell) Text() (text string) {
+	for _, span := range c {
+		text += span.Text
+	}
+	return text
+}
 
 // NewRow is a row with one span in each cell.
 func NewRow(cells ...Span) Row {

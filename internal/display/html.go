@@ -2,7 +2,6 @@ package display
 
 import (
 	_ "embed"
-	"encoding/base64"
 	"encoding/json"
 	"fmt"
 	"html"
@@ -279,9 +278,6 @@ func (r Raw) html(w *htmlWriter) {
 	switch {
 	case r.HTML != "":
 		w.WriteString(r.HTML)
-	case r.SVG != "":
-		w.printf(`<div style="%s"><img alt="figure" style="max-width:100%%" src="data:image/svg+xml;base64,%s"></div>`,
-			spaced, base64.StdEncoding.EncodeToString([]byte(r.SVG)))
 	case r.Text != nil:
 		Verbatim(r.Text(FileWidth, false)).html(w)
 	default:

@@ -1,6 +1,8 @@
 package display
 
 import (
+	"cmp"
+
 	"github.com/fatih/color"
 
 	"github.com/adrepl/adrepl/ir"
@@ -55,6 +57,9 @@ func (s Style) Colour() string {
 	}
 	return looks[s].light
 }
+
+// Class is the style's class in HTML and SVG.
+func (s Style) Class() string { return "ad-" + cmp.Or(looks[s].class, "plain") }
 
 // markLooks has each mark's sign, its style and the translucent wash behind its line.
 var markLooks = [...]struct {

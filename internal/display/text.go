@@ -285,11 +285,15 @@ func (tb Table) layout(t terminal) []Line {
 	if tb.Tight {
 		gap = 1
 	}
-	widths := columnWidths(rows, t.width)
+	margin := 0
+	if len(tb.Rows) > 0 {
+		margin = Width(tb.Rows[0].Margin[0])
+	}
+	widths := columnWidths(rows, t.width-margin)
 	var lines []Line
 	for _, row := range rows {
-		first, left := len(lines), 0
-		lines = append(lines, Line{})
+		first, left := len(lines), margin
+		lines = append(lines, NewLine(Faint.Of(row.Margin[0])))
 		for column, cell := range row.Cells {
 			room := widths[column]
 			if row.runsOn(column) {
@@ -301,7 +305,7 @@ func (tb Table) layout(t terminal) []Line {
 			}
 			for i, spans := range parts {
 				if first+i == len(lines) {
-					lines = append(lines, Line{})
+					lines = append(lines, NewLine(Faint.Of(row.Margin[1])))
 				}
 				line := &lines[first+i]
 				pad := left - SpansWidth(line.Spans)

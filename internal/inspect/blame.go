@@ -10,6 +10,7 @@ import (
 
 	"github.com/adrepl/adrepl/ad"
 	"github.com/adrepl/adrepl/internal/engine"
+	"github.com/adrepl/adrepl/internal/format"
 	"github.com/adrepl/adrepl/internal/heap"
 	"github.com/adrepl/adrepl/internal/listing"
 	"github.com/adrepl/adrepl/ir"
@@ -175,7 +176,7 @@ func (b *blamer) ofArray(in *ir.Instr, result *ir.Value, frame engine.Frame) (t 
 			}
 		}
 		return b.of(in.Args[0]).with(b.path, sum)
-	case ir.OpFit:
+	case ir.OpFit, ir.OpDropLast:
 		return b.of(in.Args[0])
 	case ir.OpArray:
 		for i, arg := range in.Args {
@@ -243,17 +244,18 @@ func (f *finding) search(d ir.Data, t *taint, leaf int, path []int) {
 	}
 }
 
+func isFirstOrder(operator string) bool {
+	return slices.Contains([]string{"", "grad", "value_and_grad", "jvp", "vjp"}, operator)
+}
+
 // blamed is the code to search, with its arguments and the names of its results.
-func (c *Call) blamed() (f *ir.Func, args []ir.Data, names []string, err error) {
-	switch operator := c.written.Operator; operator {
-	case "", "grad", "value_and_grad", "jvp", "vjp":
+func (c *Call) blamed() (f *ir.Func, args []ir.Data, names []format.Leaf, err error) {
+	if operator := c.written.Operator; isFirstOrder(operator) {
 		if operator != "grad" {
-			names = slices.Repeat([]string{"the result"}, len(c.f.Results))
+			names = slices.Repeat(format.AppendLeaves(nil, "result", &ir.Shape{}), len(c.f.Results))
 		}
-		for _, name := range c.varyingNames() {
-			if c.op != ir.OpJVP {
-				names = append(names, "∂"+name)
-			}
+		if c.op != ir.OpJVP {
+			names = append(names, c.varyingLeaves()...)
 		}
 		f, _, err = c.sweeps(operator != "grad")
 		return f, c.operands(), names, err
@@ -272,12 +274,7 @@ type witness struct {
 	time   int
 	wanted []*event
 	// seen has, for each wanted event, its own operands and then those of the primal operation that it derives from.
-	seen map[*event]*[2][]operand
-}
-
-type operand struct {
-	value      *ir.Value
-	name, text string
+	seen map[*event]*[2][]Operand
 }
 
 func (w *witness) Enter(block *ir.Block, frame engine.Frame) { w.enter(block, frame) }
@@ -305,10 +302,10 @@ func isSlope(in *ir.Instr) bool {
 	return in.Role != ir.Primal || in.Origin != nil && !slices.ContainsFunc(in.Results, isOwn)
 }
 
-func (w *witness) operands(in *ir.Instr, frame engine.Frame) (operands []operand) {
+func (w *witness) operands(in *ir.Instr, frame engine.Frame) (operands []Operand) {
 	for _, arg := range in.Args[:min(len(in.Args), 2*shownValues)] {
 		if !arg.IsTape() {
-			operands = append(operands, operand{arg, w.list.Name(arg), w.valueText(arg, frame)})
+			operands = append(operands, Operand{arg, w.list.Name(arg), w.read(arg, frame)})
 		}
 	}
 	return operands

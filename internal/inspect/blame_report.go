@@ -6,7 +6,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/adrepl/adrepl/internal/display"
 	"github.com/adrepl/adrepl/internal/engine"
 	"github.com/adrepl/adrepl/internal/format"
 	"github.com/adrepl/adrepl/internal/listing"
@@ -16,8 +15,43 @@ import (
 // shownScopes is how many of the calls and loops around an operation are listed.
 const shownScopes = 6
 
-// Blame is the display of :blame.
-func (c *Call) Blame() (display.Document, error) {
+// A Blame is where a NaN or an infinity in a result began.
+type Blame struct {
+	Subject
+	// Outcome is "∂x is NaN". It is empty if all is finite, and then Harmless counts the operations that gave what was not.
+	Outcome  string
+	Harmless int
+	// Input says what held it already, if no operation made it.
+	Input string
+
+	Place ir.Span
+	// What gave Value: the user's text, or its derivative.
+	What  string
+	Value float64
+	Sweep string
+	// Computed is the user's own operation, if Operation is a part of its derivative.
+	Computed, Operation *Sighting
+	Within              []string // the loops and calls around it, innermost first
+	BecomesNaN          *Sighting
+	Mend                string
+}
+
+// A Sighting is an instruction as it ran.
+type Sighting struct {
+	At       ir.Span
+	Code     string
+	Operands []Operand
+}
+
+// An Operand is one of a Sighting's.
+type Operand struct {
+	Of    *ir.Value
+	Name  string
+	Value Value
+}
+
+// Blame runs the call for :blame.
+func (c *Call) Blame() (*Blame, error) {
 	if !hasCheckpoint(c.written.Func) {
 		return c.blame()
 	}
@@ -26,13 +60,13 @@ func (c *Call) Blame() (display.Document, error) {
 	builtins, keep := purity{}, func(to, from *ir.Block) { ir.NewCopier().Block(to, from) }
 	plain.f, written.Func = rewritten(c.f, builtins.isBuiltin, keep), rewritten(written.Func, builtins.isBuiltin, keep)
 	plain.written = &written
-	if doc, err := plain.blame(); err == nil {
-		return doc, nil
+	if b, err := plain.blame(); err == nil {
+		return b, nil
 	}
 	return c.blame()
 }
 
-func (c *Call) blame() (display.Document, error) {
+func (c *Call) blame() (*Blame, error) {
 	f, args, names, err := c.blamed()
 	if err != nil {
 		return nil, err
@@ -43,37 +77,64 @@ func (c *Call) blame() (display.Document, error) {
 	if err != nil {
 		return nil, err
 	}
+	if hasNaN(results) {
+		// The user never sees a NaN that came from a value that the run dropped.
+		if results, err = c.repaired(results); err != nil {
+			return nil, err
+		}
+	}
 	var found finding
 	for i, result := range results {
 		found.search(result, b.passing[i], i, nil)
 	}
-	if found.cause == nil {
-		doc := display.Document{display.Sentence("Nothing to blame: every float of the result is finite.")}
-		if b.causes > 0 {
-			doc = append(doc, display.Aside("%s along the way gave one that is not, but none of that reaches the result.", display.Count(b.causes, "operation")))
-		}
-		return doc, nil
+	blame := &Blame{Subject: c.subject(), Harmless: b.causes}
+	if blame.Assumed = ""; found.cause == nil {
+		return blame, nil
 	}
-	victim := "the result"
-	if found.leaf < len(names) {
-		victim = names[found.leaf]
-	} else if c.op == ir.OpJVP {
-		victim = "the tangent"
-	}
-	outcome := fmt.Sprintf("%s is %s", strings.Replace(indexed(victim, found.path), "the result[", "result[", 1), c.floatText(found.reached))
+	blame.Outcome = c.victim(names, found) + " is " + c.floatText(found.reached)
 	if found.in == nil {
-		return display.Document{display.Sentence("No operation is to blame: %s, and so %s.", c.blameInput(found), outcome)}, nil
+		blame.Input = c.blameInput(found)
+		return blame, nil
 	}
-	w := &witness{Tools: c.Tools, position: position{opaque: builtins.isBuiltin}, list: listing.Of(f), seen: map[*event]*[2][]operand{}}
+	w := &witness{Tools: c.Tools, position: position{opaque: builtins.isBuiltin}, list: listing.Of(f), seen: map[*event]*[2][]Operand{}}
 	for _, e := range []*event{&found.event, found.nan} {
 		if e != nil {
-			w.wanted, w.seen[e] = append(w.wanted, e), &[2][]operand{}
+			w.wanted, w.seen[e] = append(w.wanted, e), &[2][]Operand{}
 		}
 	}
 	if _, err := c.watch(f, args, engine.Probe{Tracer: w}); err != nil {
 		return nil, err
 	}
-	return c.blameDocument(found, w, outcome), nil
+	c.describe(blame, found, w)
+	return blame, nil
+}
+
+// repaired is what the user gets in place of the results of the code that was searched.
+func (c *Call) repaired(results []ir.Data) ([]ir.Data, error) {
+	f, args := c.written.Func, c.writtenArgs
+	if isFirstOrder(c.written.Operator) && c.varies() {
+		f, args = c.derivative(c.op, c.written.Operator != "grad"), c.operands()
+	}
+	repaired, err := c.evaluate(f, args)
+	if len(repaired) != len(results) {
+		return results, err
+	}
+	return repaired, err
+}
+
+// victim names the float that a finding reaches.
+func (c *Call) victim(names []format.Leaf, found finding) string {
+	name := "result"
+	switch {
+	case found.leaf >= len(names)-len(c.varyingLeaves()) && found.leaf < len(names) && c.op != ir.OpJVP:
+		return "∂" + names[found.leaf].Name(found.path...)
+	case found.leaf >= len(names) && c.op == ir.OpJVP:
+		name = "tangent"
+	}
+	if len(found.path) == 0 {
+		return "the " + name
+	}
+	return format.AppendLeaves(nil, name, &ir.Shape{})[0].Name(found.path...)
 }
 
 func (c *Call) blameInput(found finding) string {
@@ -81,45 +142,33 @@ func (c *Call) blameInput(found finding) string {
 	case found.input < 0:
 		return "it is written into the result, or arises where two arrays of derivatives are added"
 	case found.input < len(c.inputs):
-		return fmt.Sprintf("the argument %s already holds %s", indexed(c.inputs[found.input], nil), c.floatText(found.value))
+		return fmt.Sprintf("the argument %s already holds %s", c.inputs[found.input].Name(), c.floatText(found.value))
 	}
 	return "a seed or a tangent already holds " + c.floatText(found.value)
 }
 
-func (c *Call) blameDocument(found finding, w *witness, outcome string) display.Document {
-	sweep := [...]string{ir.Primal: "the function itself", ir.Tangent: "forward mode", ir.Adjoint: "the reverse sweep"}[sweepOf(&found.event)]
+func (c *Call) describe(b *Blame, found finding, w *witness) {
+	b.Place, b.What, b.Value, b.Mend = found.span, c.quoted(found.span), found.value, mend(found)
+	b.Sweep = [...]string{ir.Primal: "the function itself", ir.Tangent: "forward mode", ir.Adjoint: "the reverse sweep"}[sweepOf(&found.event)]
 	if sweepOf(&found.event) == ir.Primal && c.op != ir.OpJVP && c.varies() {
-		sweep = "the forward sweep"
+		b.Sweep = "the forward sweep"
 	}
-	subject := c.quoted(found.span)
 	if isSlope(found.in) {
-		subject = "the derivative of " + subject
-	}
-	doc := display.Document{
-		display.Paragraph{
-			display.Strong.Of(c.lineOf(found.span) + ": "), display.Plain.Of(subject + " gives "),
-			display.OutOfScope.Of(c.floatText(found.value)), display.Plain.Of(", in " + sweep + "."),
-		},
-		excerpt(found.span),
-	}
-	var table display.Table
-	add := func(label string, spans ...display.Span) {
-		table.Rows = append(table.Rows, display.Row{Cells: []display.Cell{{display.Faint.Of(label)}, spans}})
+		b.What = "the derivative of " + b.What
 	}
 	seen := w.seen[&found.event]
-	if seen[1] != nil {
-		add("computed", described(w.list.Expression(found.in.Origin), seen[1], found.in.Origin.Args, w.list)...)
+	if origin := found.in.Origin; seen[1] != nil {
+		b.Computed = &Sighting{found.span, w.list.Expression(origin), seen[1]}
+		for i := range seen[1] {
+			if len(origin.Args) == len(seen[1]) {
+				seen[1][i].Name = w.list.Name(origin.Args[i])
+			}
+		}
 	}
-	add("operation", described(w.list.Statement(found.in), seen[0], nil, nil)...)
-	for i, text := range c.scopeTexts(found.scope, w.list) {
-		add(map[bool]string{true: "within"}[i == 0], display.Plain.Of(text))
-	}
+	b.Operation, b.Within = &Sighting{found.span, w.list.Statement(found.in), seen[0]}, c.scopeTexts(found.scope, w.list)
 	if nan := found.nan; nan != nil {
-		spans := described(w.list.Statement(nan.in), w.seen[nan][0], nil, nil)
-		add("becomes NaN", append([]display.Span{display.Plain.Of("at " + c.lineOf(nan.span) + ": ")}, spans...)...)
+		b.BecomesNaN = &Sighting{nan.span, w.list.Statement(nan.in), w.seen[nan][0]}
 	}
-	add("in the end", number(display.Plain, outcome))
-	return append(doc, table, display.Paragraph{display.Strong.Of("help: "), display.Plain.Of(mend(found))})
 }
 
 // sweepOf is the role of the outermost code around an event that is not primal: a
@@ -132,28 +181,6 @@ func sweepOf(e *event) ir.Role {
 		}
 	}
 	return role
-}
-
-// described is code, and the values of its operands. If listing is given, they take the names of as.
-func described(code string, operands []operand, as []*ir.Value, list *listing.Listing) []display.Span {
-	spans := []display.Span{display.Plain.Of(code)}
-	var named []string
-	for i, o := range operands {
-		if len(as) == len(operands) {
-			o.name = list.Name(as[i])
-		}
-		if o.value.IsConst() || slices.Contains(named, o.name) {
-			continue
-		}
-		separator := ", "
-		if named == nil {
-			separator = "  with "
-		}
-		named = append(named, o.name)
-		style := display.ValueStyle(o.value)
-		spans = append(spans, display.Faint.Of(separator), style.Of(o.name), display.Plain.Of(" = "), number(style, o.text))
-	}
-	return spans
 }
 
 // scopeTexts lists the loops and calls around an operation, innermost first.

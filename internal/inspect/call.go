@@ -1,17 +1,19 @@
-// Package inspect makes the displays of a run: trace, step, graph, cost, check
+// Package inspect runs a call and reports on it: explain, trace, graph, cost, check
 // and blame. Each really runs code that the compiler produced, mostly under the
-// interpreter's tracer, and keeps only as much of the run as it will show.
+// interpreter's tracer, and keeps only as much of the run as can be shown.
+// A report is plain data. Package view draws it.
 package inspect
 
 import (
 	"cmp"
 	"context"
 	"fmt"
+	"math"
 	"slices"
-	"strconv"
 
 	"github.com/adrepl/adrepl/ad"
 	"github.com/adrepl/adrepl/internal/engine"
+	"github.com/adrepl/adrepl/internal/format"
 	"github.com/adrepl/adrepl/interp"
 	"github.com/adrepl/adrepl/ir"
 	"github.com/adrepl/adrepl/lang"
@@ -23,7 +25,6 @@ type Tools struct {
 	Options ad.Options // in force
 	Digits  int        // 0 if the user has not chosen
 	Whole   bool       // nothing is to be left out
-	Width   int        // of the text
 	Env     interp.Env // should print nothing
 	Machine *interp.Machine
 	// Compile takes a function through the whole pipeline, and Run runs the result on the engine in force.
@@ -38,7 +39,8 @@ type Call struct {
 	name string
 
 	point
-	inputs []string // per parameter: its name, with a %d for each level of array
+	inputs []format.Leaf // per parameter of f
+	params []input
 
 	result *ir.Shape // nil if it is that of a gradient
 
@@ -93,8 +95,8 @@ func NewCall(tools Tools, span ir.Span, f *lang.Function, args []ir.Data) (*Call
 // look makes f the function of the call. A built-in, or a function with a rule,
 // is one operation, so it gets a caller at the command.
 func (c *Call) look(f *lang.Function) {
-	c.result = f.Result
-	c.name, c.inputs = f.Name, inputNames(f)
+	c.name, c.result = f.Name, f.Result
+	c.inputs, c.params = inputsOf(f)
 	c.point = point{f.Func, f.Wrt, c.writtenArgs[:len(f.Func.Params())]}
 	if f.Func.Builtin || f.Func.Rules != nil {
 		c.f = ir.NewFunc("call", c.span)
@@ -103,41 +105,28 @@ func (c *Call) look(f *lang.Function) {
 	}
 }
 
-func inputNames(f *lang.Function) []string {
-	var names []string
-	for _, capture := range f.Func.Params()[:f.Captures] {
-		names = append(names, capture.Name)
-	}
-	for _, param := range f.Params {
-		leaves := leafNames(param.Name, param.Shape)
-		for len(leaves) < param.Leaves {
-			leaves = append(leaves, param.Name)
-		}
-		names = append(names, leaves[:param.Leaves]...)
-	}
-	return names
+// An input is a parameter as the user wrote it, and the place of its first leaf.
+type input struct {
+	lang.Param
+	first int
 }
 
-func leafNames(name string, shape *ir.Shape) []string {
-	switch {
-	case shape == nil:
-		return nil
-	case shape.Form == ir.ScalarForm:
-		return []string{name}
-	case shape.Form == ir.ArrayForm && len(shape.Parts[0].Leaves()) == 0:
-		return []string{name}
-	case shape.Form == ir.ArrayForm:
-		return leafNames(name+"[%d]", shape.Parts[0])
+// inputsOf has a leaf for each parameter of f's code.
+func inputsOf(f *lang.Function) (leaves []format.Leaf, params []input) {
+	scalar := &ir.Shape{}
+	for _, capture := range f.Func.Params()[:f.Captures] {
+		leaves = format.AppendLeaves(leaves, capture.Name, scalar)
 	}
-	var names []string
-	for i, part := range shape.Parts {
-		field := strconv.Itoa(i)
-		if shape.Form == ir.StructForm {
-			field = shape.Fields[i]
+	for _, param := range f.Params {
+		end := len(leaves) + param.Leaves
+		if param.Shape != nil && len(param.Shape.Leaves()) == param.Leaves {
+			params, leaves = append(params, input{param, len(leaves)}), format.AppendLeaves(leaves, param.Name, param.Shape)
 		}
-		names = append(names, leafNames(name+"."+field, part)...)
+		for len(leaves) < end { // it holds a function, whose captures have no shape
+			leaves = format.AppendLeaves(leaves, param.Name, scalar)
+		}
 	}
-	return names
+	return leaves, params
 }
 
 // operandsOf gives the operands of f's derivative instruction in place of its results.
@@ -248,14 +237,23 @@ func StageOf(d *ad.Derivation, name string) *ir.Func {
 	return nil
 }
 
-func (t Tools) evaluate(f *ir.Func, args []ir.Data) ([]ir.Data, error) {
-	final, err := t.Compile(f, t.Options)
-	if err != nil {
-		return nil, err
+// evaluate gives what the user would get: after a NaN, a derivative runs again without the values that the run dropped.
+func (t Tools) evaluate(f *ir.Func, args []ir.Data) (results []ir.Data, err error) {
+	for _, t.Options.NaN = range []ad.NaNMode{ad.KeepNaN, ad.RepairNaN} {
+		final, err := t.Compile(f, t.Options)
+		if err != nil {
+			return nil, err
+		}
+		result, err := t.Run(final, args, t.Env)
+		if results = result.Values; err != nil || !hasNaN(results) {
+			return results, err
+		}
+		t = t.withStack()
 	}
-	result, err := t.Run(final, args, t.Env)
-	return result.Values, err
+	return results, nil
 }
+
+func hasNaN(leaves []ir.Data) bool { return slices.ContainsFunc(flatten(leaves), math.IsNaN) }
 
 func (t Tools) watch(f *ir.Func, args []ir.Data, probe engine.Probe) ([]ir.Data, error) {
 	result, err := engine.Watch(t.Context, t.Machine, f, args, t.Env, probe)

@@ -4,21 +4,64 @@ import (
 	"math"
 	"slices"
 
-	"github.com/adrepl/adrepl/internal/display"
-	"github.com/adrepl/adrepl/internal/format"
-	"github.com/adrepl/adrepl/internal/plot"
 	"github.com/adrepl/adrepl/ir"
 	"github.com/adrepl/adrepl/lang"
 )
 
-// A verdict is why the derivative and the function part ways.
-type verdict struct {
-	ir.Error        // the cause, in a few words
-	detail   string // the evidence
+// A Check is a derivative compared with finite differences. If they differ, its Failure names the cause.
+type Check struct {
+	Subject
+	// Lower names the lower derivative that was at fault already, and that the rest is then about.
+	Lower string
+	Rows  []CheckRow
+	// Focus is the row that the verdict is about, or else the first.
+	Focus   CheckRow
+	Verdict *Verdict // nil if they agree
+
+	Inputs, Outputs int // floats
+	// Unlisted is how many inputs have no row, and GroupSize how many of those moved at a time.
+	Unlisted, GroupSize int
+	// Seed is what reverse mode started from, and its slopes are divided by.
+	Seed   float64
+	Single bool // some float is an f32
 }
 
-// Check is the display of :check. If the derivatives differ it comes with an error, which names the cause.
-func (c *Call) Check() (display.Document, error) {
+// A CheckRow is the three slopes by one input, or by all at once.
+type CheckRow struct {
+	Name             string
+	At               *float64 // nil for all at once
+	Reverse, Forward float64
+	Difference       Slope
+	Status           RowStatus
+	// The finite differences at each step, from the smallest.
+	Steps, OneSided, Central []float64
+}
+
+// A Slope is what finite differences give.
+type Slope struct {
+	Value     float64
+	Unbounded bool
+}
+
+// A RowStatus is what came of a comparison.
+type RowStatus uint8
+
+// The outcomes.
+const (
+	Agrees RowStatus = iota
+	Differs
+	TooSteep  // the modes agree, and no step is small enough to say more
+	Immovable // the modes agree, and the input is not finite
+)
+
+// A Verdict is why the derivative and the function part ways.
+type Verdict struct {
+	ir.Error        // the cause, in a few words
+	Detail   string // the evidence
+}
+
+// Check runs the call for :check.
+func (c *Call) Check() (*Check, error) {
 	if err := c.needsDerivative(); err != nil {
 		return nil, err
 	}
@@ -33,68 +76,73 @@ func (c *Call) Check() (display.Document, error) {
 	for _, f := range slices.Backward(lower) {
 		inner := *c
 		inner.look(f)
-		if doc, err := inner.checkOneOrder(); doc != nil && err != nil {
-			return append(display.Document{display.Aside("The derivative of %s is at fault already, so that is what is shown.", f.Name)}, doc...), err
-		} else if err != nil {
+		if check, err := inner.checkOneOrder(); err != nil {
 			return nil, err
+		} else if check.Verdict != nil {
+			check.Lower = f.Name
+			return check, nil
 		}
 	}
 	return c.checkOneOrder()
 }
 
-func (c *Call) checkOneOrder() (display.Document, error) {
+// checkOneOrder tries a second seed too, since a rule that forgets its dy is right for the seed 1.
+func (c *Call) checkOneOrder() (*Check, error) {
 	e, err := c.experiment(c.point)
 	if err != nil {
 		return nil, err
 	}
-	if len(e.x) == 0 || len(e.weights) == 0 {
-		return display.Document{display.Verbatim("agree: the arrays are empty, so there is nothing to compare")}, nil
+	e.movable = c.presentFloats()
+	check, err := c.checkWith(e)
+	if err != nil || check.Verdict != nil {
+		return check, err
+	}
+	other, err := e.reseeded(secondSeed)
+	if err != nil || other == nil {
+		return check, err
+	}
+	return c.checkWith(other)
+}
+
+func (c *Call) checkWith(e *experiment) (*Check, error) {
+	check := &Check{Subject: c.subject(), Inputs: len(e.movable), Outputs: len(e.weights), Seed: e.seed, Single: e.single}
+	if check.Assumed = ""; check.Inputs == 0 || check.Outputs == 0 {
+		return check, nil
 	}
 	shown, groups := e.affordable(checkBudget, maxCheckRows), e.affordable(groupBudget, maxGroups)
 	rows, err := e.survey(shown, groups)
 	if err != nil {
 		return nil, err
 	}
-	// A row that is only suspect may turn out right. The plot is of the first that does not.
-	var found *verdict
-	plotted, wrong := rows[0], map[*comparison]bool{}
+	check.Unlisted = max(0, check.Inputs-shown)
+	check.GroupSize = (check.Unlisted + groups - 1) / groups
+	// A row that is only suspect may turn out right. The focus is on the first that does not.
+	focus, wrong := rows[0], map[*comparison]bool{}
 	isNaN := func(row *comparison) bool { return math.IsNaN(row.reverse) }
-	// A NaN by one input spoils forward mode by all, so it is the first to explain.
 	first := rows[max(0, slices.IndexFunc(rows, isNaN))]
 	for _, row := range append([]*comparison{first}, slices.DeleteFunc(slices.Clone(rows), func(row *comparison) bool { return row == first })...) {
-		if wrong[row] = !row.isConfirmed(); !row.isSuspect() && (row != first || !e.valueDiffers()) || found != nil && wrong[row] {
+		isOdd := row == first && (e.valueDiffers() || !isFinite(e.value))
+		if wrong[row] = !row.isConfirmed(); !row.isSuspect() && !isOdd || check.Verdict != nil && wrong[row] {
 			continue
 		}
 		v, err := c.diagnose(e, row)
 		if err != nil {
 			return nil, err
 		}
-		if wrong[row] = v != nil; v != nil && found == nil {
-			found, plotted = v, row
+		if wrong[row] = v != nil; v != nil && check.Verdict == nil {
+			check.Verdict, focus = v, row
 		}
 	}
-	rows = slices.DeleteFunc(rows, func(row *comparison) bool { return row.searched && !wrong[row] })
-	doc := display.Document{c.checkTable(e, rows, wrong)}
-	if len(e.weights) > 1 {
-		doc = append(doc, display.Aside("The result has %s floats. These are the slopes of their sum with irregular weights.", format.Count(len(e.weights))))
-	}
-	if others := len(e.x) - shown; others > 0 && found == nil {
-		how := "one by one"
-		if size := (others + groups - 1) / groups; size > 1 {
-			how = format.Count(size) + " at a time, along irregular directions"
+	for _, row := range rows {
+		if !row.searched || wrong[row] {
+			check.Rows = append(check.Rows, c.checkRow(e, row, wrong[row]))
 		}
-		doc = append(doc, display.Aside("Of the %s inputs, those without a row were compared too, %s.", format.Count(len(e.x)), how))
-	} else if others > 0 {
-		doc = append(doc, display.Aside("Of the %s inputs, others without a row may differ too.", format.Count(len(e.x))))
 	}
-	doc = append(doc, errorPlot(c.rowName(e, plotted), plotted)...)
-	if found == nil {
-		return append(doc, agreement(rows)), nil
+	if check.Focus = c.checkRow(e, focus, wrong[focus]); check.Verdict != nil {
+		v := check.Verdict
+		check.Failure = &ir.Error{Span: v.Span.Or(c.span), Message: "the derivatives differ: " + v.Message, Help: v.Help}
 	}
-	found.Span = found.Span.Or(c.span)
-	last := display.NewLine(display.OutOfScope.Of("differ"), display.Plain.Of(": "+found.Message))
-	found.Message = "the derivatives differ: " + found.Message
-	return append(doc, display.Sentence("%s", found.detail), display.Code{last}), &found.Error
+	return check, nil
 }
 
 func (c *Call) rowName(e *experiment, row *comparison) string {
@@ -102,34 +150,27 @@ func (c *Call) rowName(e *experiment, row *comparison) string {
 		return "all at once"
 	}
 	leaf, path := locate(e.varying(), row.floats[0])
-	return indexed(c.varyingNames()[leaf], path)
+	return c.varyingLeaves()[leaf].Name(path...)
 }
 
-func (c *Call) checkTable(e *experiment, rows []*comparison, wrong map[*comparison]bool) display.Table {
-	tools := c.Tools
-	if tools.Digits == 0 && !e.single {
-		tools.Digits = 9
+func (c *Call) checkRow(e *experiment, row *comparison, isWrong bool) CheckRow {
+	slope := row.shownSlope()
+	r := CheckRow{Name: c.rowName(e, row), Reverse: row.reverse, Forward: row.forward, Difference: Slope{slope.slope, slope.diverges}}
+	if len(row.floats) == 1 {
+		r.At = &e.x[row.floats[0]]
 	}
-	table := display.Table{
-		Header: []string{"input", "at", "reverse", "forward", "finite difference", ""},
-		Right:  []bool{false, true, true, true, true},
+	switch {
+	case isWrong:
+		r.Status = Differs
+	case row.immovable:
+		r.Status = Immovable
+	case !row.confirms(row.reverse):
+		r.Status = TooSteep
 	}
-	for _, row := range rows {
-		at, mark := "", display.Faint.Of("ok")
-		if len(row.floats) == 1 {
-			at = c.floatText(e.x[row.floats[0]])
-		}
-		if wrong[row] {
-			mark = display.OutOfScope.Of("!")
-		} else if !row.confirms(row.reverse) {
-			mark = display.Faint.Of("?")
-		}
-		table.Rows = append(table.Rows, display.NewRow(
-			display.Plain.Of(c.rowName(e, row)), display.Primal.Of(at),
-			number(display.Adjoint, tools.floatText(row.reverse)), number(display.Tangent, tools.floatText(row.forward)),
-			number(display.Plain, tools.slopeText(row.shownSlope())), mark))
+	for _, rung := range slices.Backward(row.rungs) {
+		r.Steps, r.OneSided, r.Central = append(r.Steps, rung.step), append(r.OneSided, row.onRight(rung)), append(r.Central, row.central(rung))
 	}
-	return table
+	return r
 }
 
 // shownSlope is the steadiest estimate, unless it took another rung to confirm the derivative.
@@ -151,40 +192,4 @@ func (t Tools) slopeText(e estimate) string {
 		return "unbounded"
 	}
 	return t.floatText(e.slope)
-}
-
-func agreement(rows []*comparison) display.Code {
-	text := ": reverse mode, forward mode and finite differences match"
-	if slices.ContainsFunc(rows, func(row *comparison) bool { return !row.confirms(row.reverse) }) {
-		text = ": reverse and forward mode match; ? is too steep for finite differences"
-	}
-	return display.Code{display.NewLine(display.Strong.Of("agree"), display.Plain.Of(text))}
-}
-
-// errorPlot is nothing if the differences are exact, or there are none.
-func errorPlot(name string, row *comparison) []display.Block {
-	figure := plot.Figure{Title: "error of the finite difference, by " + name, XLabel: "step", LogX: true, LogY: true}
-	for i, difference := range []func(rung) float64{row.onRight, row.central} {
-		series := plot.Series{Name: []string{"one-sided", "central"}[i], Style: plot.LinePoints}
-		for _, r := range slices.Backward(row.rungs) {
-			if miss := math.Abs(difference(r) - row.reverse); miss > 0 && isFinite(miss) {
-				series.X, series.Y = append(series.X, r.step), append(series.Y, miss)
-			}
-		}
-		if len(series.X) > 1 {
-			figure.Series = append(figure.Series, series)
-		}
-	}
-	return charted(figure)
-}
-
-func charted(figure plot.Figure) []display.Block {
-	if figure.Series == nil {
-		return nil
-	}
-	chart, err := plot.New(figure)
-	if err != nil {
-		return []display.Block{display.Aside("There is no plot of the %s.", figure.Title)}
-	}
-	return []display.Block{display.Raw{Text: chart.Text, HTML: chart.HTML(), SVG: chart.SVG()}}
 }

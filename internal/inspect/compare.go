@@ -15,14 +15,17 @@ type experiment struct {
 	Tools
 	point
 	x, gradient []float64 // by the varying floats
+	movable     []int     // those of them that are a part of the arguments, and not of another variant of an enum
+	seed        float64   // reverse mode starts from this times the weights
 	weights     []float64
-	seeds       []ir.Data // the weights, in the shape of the results
+	outputs     []ir.Data // the results that hold floats
 	value, size float64   // the weighted sum, and that of the magnitudes
 	swept       float64   // the value as the forward sweep gives it, through any rules
 	single      bool      // some float is an f32
 	cost        int64     // instructions in one run
 
-	plain, forward *ir.Func // compiled
+	plain   *ir.Func // compiled
+	forward *ir.Func
 }
 
 // A comparison is the three slopes along one direction.
@@ -31,6 +34,7 @@ type comparison struct {
 	floats           []int
 	reverse, forward float64
 	rounding         float64 // what the two may differ by
+	immovable        bool    // its one float is not finite
 	searched         bool    // it is one of many, and has a row only if it is wrong
 	ladder
 }
@@ -42,14 +46,15 @@ func irregular(k int) float64 {
 }
 
 func (t Tools) experiment(p point) (*experiment, error) {
-	e := &experiment{Tools: t, point: p, x: flatten(p.varying())}
+	e := &experiment{Tools: t, point: p, x: flatten(p.varying()), seed: 1}
+	for k := range e.x {
+		e.movable = append(e.movable, k)
+	}
 	var err error
 	if e.plain, err = t.Compile(p.f, t.Options); err != nil {
 		return nil, err
 	}
-	if e.forward, err = t.Compile(p.derivative(ir.OpJVP, true), t.Options); err != nil {
-		return nil, err
-	}
+	e.forward = p.derivative(ir.OpJVP, true)
 	var counts engine.Counts
 	results, err := t.watch(e.plain, p.args, engine.Probe{Counts: &counts})
 	if err != nil {
@@ -65,19 +70,56 @@ func (t Tools) experiment(p point) (*experiment, error) {
 		e.weights[0] = 1
 	}
 	e.value, e.size = e.weigh(results)
-	e.seeds = filled(withFloats(results), func(k int) float64 { return e.weights[k] })
+	e.outputs = withFloats(results)
 	e.swept, e.gradient, err = e.gradientOf(p.f)
 	return e, err
 }
 
 // gradientOf runs reverse mode on f, or on a variant of it.
 func (e *experiment) gradientOf(f *ir.Func) (value float64, gradient []float64, err error) {
-	results, err := e.evaluate(point{f, e.wrt, e.args}.derivative(ir.OpVJP, true), slices.Concat(e.args, e.seeds))
+	seeds := filled(e.outputs, func(k int) float64 { return e.seed * e.weights[k] })
+	results, err := e.evaluate(point{f, e.wrt, e.args}.derivative(ir.OpVJP, true), slices.Concat(e.args, seeds))
 	if err != nil {
 		return 0, nil, err
 	}
 	value, _ = e.weigh(results[:len(f.Results)])
-	return value, flatten(results[len(f.Results):]), nil
+	gradient = flatten(results[len(f.Results):])
+	for k := range gradient {
+		gradient[k] /= e.seed
+	}
+	return value, gradient, nil
+}
+
+// reseeded is the experiment with another seed, or nil if the gradient is in proportion to that, as it should be.
+func (e *experiment) reseeded(seed float64) (_ *experiment, err error) {
+	other := *e
+	other.seed = seed
+	if _, other.gradient, err = other.gradientOf(e.f); err != nil {
+		return nil, err
+	}
+	const precision = 1e-6
+	if slices.EqualFunc(e.gradient, other.gradient, func(a, b float64) bool {
+		// Scaling is exact, unless it overflows or underflows.
+		return !isFinite(a*b) || math.Abs(a-b) <= precision*math.Abs(a)+0x1p-100/math.Abs(seed)
+	}) {
+		return nil, nil
+	}
+	return &other, nil
+}
+
+// slopeOf gives what reverse mode makes of a row in a variant of the function, and whether that is another slope. It is NaN if the variant is refused.
+func (e *experiment) slopeOf(variant *ir.Func, row *comparison) (slope float64, changes bool, err error) {
+	_, gradient, err := e.gradientOf(variant)
+	if _, refused := errors.AsType[*ir.Error](err); refused {
+		return math.NaN(), true, nil
+	} else if err != nil {
+		return 0, false, err
+	}
+	direction := e.direction(row.floats)
+	for _, k := range row.floats {
+		slope += float64(direction[k] * gradient[k])
+	}
+	return slope, !row.near(slope, row.reverse, row.rounding), nil
 }
 
 // valueDiffers reports whether a rule gives another value than the function does, by more than a stabler formula would.
@@ -153,15 +195,19 @@ func (e *experiment) compare(floats ...int) (*comparison, error) {
 		c.rounding += 100 * epsilon * math.Abs(direction[k]*e.gradient[k])
 	}
 	tangents := filled(e.varying(), func(k int) float64 { return direction[k] })
-	result, err := e.Run(e.forward, slices.Concat(e.args, tangents), e.Env)
+	results, err := e.evaluate(e.forward, slices.Concat(e.args, tangents))
 	if err != nil {
 		return nil, err
 	}
-	forward, size := e.weigh(result.Values[len(e.f.Results):])
+	forward, size := e.weigh(results[len(e.f.Results):])
 	c.forward, c.rounding = forward, c.rounding+100*epsilon*size
 	at := 0.0
 	if len(floats) == 1 {
 		at = e.x[floats[0]]
+	}
+	if c.immovable = !isFinite(at); c.immovable {
+		c.rungs = slices.Repeat([]rung{{1, math.NaN(), math.NaN(), 1, 1}}, rungs)
+		return c, nil
 	}
 	for _, step := range steps(at, rungs) {
 		left, right := e.moved(direction, -step), e.moved(direction, step)
@@ -198,5 +244,5 @@ func (c *comparison) tooSteep() bool {
 
 // isConfirmed reports whether all three agree. The point may still be on a symmetric kink.
 func (c *comparison) isConfirmed() bool {
-	return c.modesAgree() && (c.confirms(c.reverse) || c.tooSteep())
+	return c.modesAgree() && (c.immovable || c.confirms(c.reverse) || c.tooSteep())
 }

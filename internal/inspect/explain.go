@@ -7,7 +7,6 @@ import (
 	"errors"
 	"slices"
 
-	"github.com/adrepl/adrepl/ad"
 	"github.com/adrepl/adrepl/internal/engine"
 	"github.com/adrepl/adrepl/internal/format"
 	"github.com/adrepl/adrepl/internal/heap"
@@ -134,12 +133,8 @@ func wantedOf(v *Visit, wanted map[moment]*Derivative, seen map[*Topic]bool) map
 }
 
 func (c *Call) tapeBill(primal *ir.Func) (bill TapeBill, err error) {
-	code, err := ad.Expand(c.Context, c.derivative(c.op, true), c.Options)
+	code, m, err := c.weigh(c.derivative(c.op, true), c.operands(), c.Options)
 	if err != nil {
-		return bill, err
-	}
-	m := newTapeMeter()
-	if _, err := c.watch(code, c.operands(), engine.Probe{Tracer: m}); err != nil {
 		return bill, err
 	}
 	savings := SavingsOf(code, primal)
@@ -198,13 +193,13 @@ func (v *visitor) begin(visit *Visit) {
 	v.open = append(v.open, visit)
 	if v.kept++; v.Whole && v.kept > maxWholeSteps {
 		v.tooMany = true
-		engine.Abort(tooLong(visit.At, "trips and calls"))
+		engine.Abort(tooLong(visit.At, maxWholeSteps, "trips and calls"))
 	}
 }
 
-func tooLong(at ir.Span, what string) *ir.Error {
+func tooLong(at ir.Span, most int, what string) *ir.Error {
 	return &ir.Error{
-		Span: at, Message: "this run has over " + format.Count(maxWholeSteps) + " " + what + ", too many to show each",
+		Span: at, Message: "this run has over " + format.Count(most) + " " + what + ", too many to show each",
 		Help: "take a shorter run, or leave out --detail all",
 	}
 }

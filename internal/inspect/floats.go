@@ -3,10 +3,9 @@ package inspect
 // A list of leaves is also a vector: all its floats, in order.
 
 import (
-	"fmt"
 	"slices"
-	"strings"
 
+	"github.com/adrepl/adrepl/internal/format"
 	"github.com/adrepl/adrepl/ir"
 )
 
@@ -31,7 +30,7 @@ func flatten(leaves []ir.Data) []float64 {
 	return floats
 }
 
-// filled has the shape of like, which holds only floats, and at(k) as its float k.
+// filled has the shape of like, and at(k) as its float k.
 func filled(like []ir.Data, at func(k int) float64) []ir.Data {
 	k := -1
 	next := func(kind ir.Kind) uint64 { k++; return kind.FloatBits(at(k)) }
@@ -81,23 +80,35 @@ func locate(leaves []ir.Data, k int) (leaf int, path []int) {
 	panic("inspect: there is no such float")
 }
 
-// indexed fills the levels of an input's name with path, and drops those that are left.
-func indexed(name string, path []int) string {
-	for _, i := range path {
-		if !strings.Contains(name, "[%d]") {
-			name += "[%d]"
+// varyingLeaves are those of the inputs that the derivative is taken by.
+func (c *Call) varyingLeaves() (leaves []format.Leaf) {
+	for i, leaf := range c.inputs {
+		if c.wrt[i] {
+			leaves = append(leaves, leaf)
 		}
-		name = strings.Replace(name, "%d", fmt.Sprint(i), 1)
 	}
-	return strings.ReplaceAll(name, "[%d]", "")
+	return leaves
 }
 
-// varyingNames are those of the inputs that the derivative is taken by.
-func (c *Call) varyingNames() (names []string) {
-	for i, name := range c.inputs {
-		if c.wrt[i] {
-			names = append(names, name)
+// presentFloats numbers the varying floats, but for those of the variants that an enum is not.
+func (c *Call) presentFloats() (present []int) {
+	k := 0
+	var visit func(leaf format.Leaf, d ir.Data, path []int)
+	visit = func(leaf format.Leaf, d ir.Data, path []int) {
+		for i := range d.Len() {
+			visit(leaf, d.At(i), append(path, i))
+		}
+		if d.Type.IsArray() {
+			return
+		}
+		if k++; leaf.IsPresent(c.args, path) {
+			present = append(present, k-1)
 		}
 	}
-	return names
+	for i, leaf := range c.varyingLeaves() {
+		visit(leaf, c.varying()[i], nil)
+	}
+	return present
 }
+
+func isFinite(x float64) bool { return x-x == 0 }

@@ -1,67 +1,108 @@
 package inspect
 
-// The graph has a node for each float that a run computes from the inputs. Like a
-// trace it is counted first, so that a long run keeps its two ends.
+// The graph has a node for each float that a run computes from the inputs. If that is
+// too many, a node is a whole statement; and if that is, a whole trip or call.
 
 import (
-	"fmt"
+	"errors"
 	"slices"
-	"strings"
 
-	"github.com/adrepl/adrepl/internal/display"
-	"github.com/adrepl/adrepl/internal/display/graph"
 	"github.com/adrepl/adrepl/internal/engine"
-	"github.com/adrepl/adrepl/internal/format"
 	"github.com/adrepl/adrepl/internal/listing"
 	"github.com/adrepl/adrepl/ir"
 )
 
 const (
-	// maxNodes is the largest graph that is drawn whole, and endNodes what is kept of each end of a larger one.
-	maxNodes = 48
-	endNodes = 12
+	// The most nodes that a graph has with one for each operation, with one for each statement or trip, and with nothing left out.
+	maxOperationNodes = 16
+	maxNodes          = 24
+	maxWholeNodes     = 400
+	// maxOpenDepth is that of the deepest trip or call that is opened in a graph of statements.
+	maxOpenDepth = 4
+	// A loop of more than maxTripNodes trips keeps endTrips at each end.
+	maxTripNodes = 12
+	endTrips     = 2
 	// maxOperandElements is the most that an operation may take and still have its partials computed.
 	maxOperandElements = 10_000
-	maxLanes           = 10
-	leastPartialsWidth = 16
-	labelWidth         = 36
 )
 
-// A node is one result of one execution of an instruction, or an input.
-type node struct {
-	kind       graph.Kind
-	in         *ir.Instr
-	value      *ir.Value
-	occurrence int // how often in had run before, or how many inputs come before
-	title      string
-	where      string
-	span       ir.Span
-	text       string
-	operands   []ir.Data // nil if they are large
-	edges      []edge
-	derivative string // the adjoint or the tangent
+// A Graph is what depends on what in one run.
+type Graph struct {
+	Subject
+	Nodes []*Node // each after all that it depends on
+	// ByStatement says that temporaries have no nodes of their own.
+	ByStatement bool
 }
 
-type edge struct {
-	from    int
-	operand int // or -1, if the edge stands for several
-	partial string
+// A NodeKind is what a node stands for.
+type NodeKind uint8
+
+// The kinds.
+const (
+	OperationNode NodeKind = iota
+	InputNode
+	GroupNode // a trip or a call
+	GapNode   // several nodes
+)
+
+// A Node is an input, or something that ran.
+type Node struct {
+	Kind     NodeKind
+	IsOutput bool
+	// Title is "v3 = v1 + v2", "i = 4" or "call of g". Its names are those of other nodes' results, or of what does not vary.
+	Title string
+	Where string // the trip or the call that it is within
+	At    ir.Span
+	// Trips and Others count the nodes that a gap stands for.
+	Trips, Others int
+	Results       []*Result
+	Edges         []Edge
+
+	term   *term
+	isTrip bool
+	gap    *Node // that it has become a part of
 }
 
-type grapher struct {
-	*Call
-	position
-	flow[int] // the number of a value's node, from 1
-	list      *listing.Listing
-	total     int // of the nodes, once they have been counted
-	count     int
-	runs      map[*ir.Instr]int
-	operands  []ir.Data
-	nodes     []*node
+// A Result is a value that a node gives.
+type Result struct {
+	Name       string
+	Value      Value
+	Derivative Derivative
+
+	node     *Node
+	variable string
+	moment   moment
 }
 
-// Graph is the display of :graph.
-func (c *Call) Graph() (display.Document, error) {
+// An Edge leads into a node.
+type Edge struct {
+	From *Node
+	// Partial is the derivative of the node by the result called By, if it has one that is not a matrix.
+	By      string
+	Partial *Value
+}
+
+// A term is a value that varies: a node's result, or a temporary on its way into a statement.
+type term struct {
+	result *Result // nil for a temporary
+
+	in       *ir.Instr
+	value    *ir.Value
+	operands []*term   // nil for one that does not vary
+	data     []ir.Data // of the operands, unless they are large
+}
+
+// A grain says how coarse a graph is.
+type grain struct {
+	byStatement bool
+	depth       int // of the deepest trip or call that is opened
+	most        int // nodes; with 0, the middle of a large graph becomes a gap
+}
+
+var errTooManyNodes = errors.New("too many nodes")
+
+// Graph runs the call for :graph, at the finest grain that leaves it readable.
+func (c *Call) Graph() (*Graph, error) {
 	if err := c.needsDerivative(); err != nil {
 		return nil, err
 	}
@@ -69,61 +110,168 @@ func (c *Call) Graph() (display.Document, error) {
 	if err != nil {
 		return nil, err
 	}
-	isAtom := purity{}.isAtom
+	grains := []grain{{false, engine.MaxDepth, maxOperationNodes}}
+	for depth := maxOpenDepth; depth >= 0; depth-- {
+		grains = append(grains, grain{true, depth, maxNodes})
+	}
+	if grains = append(grains, grain{true, 0, 0}); c.Whole {
+		grains = []grain{{false, engine.MaxDepth, maxWholeNodes}}
+	}
 	root := derivation.Primal
-	g, list := &grapher{}, listing.Of(root)
-	for range 2 {
-		g = &grapher{Call: c, position: position{opaque: isAtom}, list: list, total: g.count, runs: map[*ir.Instr]int{}}
-		if _, err := c.watch(root, c.args, engine.Probe{Tracer: g}); err != nil {
+	list, merged := listing.Of(root), temporariesOf(root)
+	for _, grain := range grains {
+		g := &grapher{Call: c, grain: grain, position: position{opaque: purity{}.isAtom}, list: list, runs: runs{}}
+		if grain.byStatement {
+			g.merged = merged
+		}
+		if _, err := c.watch(root, c.args, engine.Probe{Tracer: g}); err == nil {
+			return g.finish(root)
+		} else if !errors.Is(err, errTooManyNodes) {
 			return nil, err
 		}
 	}
-	if err := g.addDerivatives(root); err != nil {
-		return nil, err
-	}
-	if err := g.computePartials(); err != nil {
-		return nil, err
-	}
-	return c.noted(g.document()), nil
+	return nil, tooLong(c.span, maxWholeNodes, "nodes")
 }
 
-// place is the index in nodes of node number n. All that are left out share one.
-func (g *grapher) place(n int) (index int, shown bool) {
+// temporariesOf has the values that go back into the one expression that uses them.
+func temporariesOf(root *ir.Func) map[*ir.Value]bool {
+	const most = 10 // operations in one statement
+	uses, merged, size := map[*ir.Value]int{}, map[*ir.Value]bool{}, map[*ir.Value]int{}
+	builtins := purity{}
+	for _, f := range ir.Reachable(root) {
+		count := func(values []*ir.Value) {
+			for _, v := range values {
+				uses[v]++
+			}
+		}
+		count(f.Body.Yield)
+		for in := range f.Body.All() {
+			count(in.Args)
+			for _, inner := range in.Blocks {
+				count(inner.Yield)
+			}
+		}
+		for in := range f.Body.All() {
+			if len(in.Results) != 1 || !isOperation(in, builtins.isAtom) {
+				continue
+			}
+			size[in.Result()] = 1
+			for _, arg := range in.Args {
+				if size[arg] > 0 && size[in.Result()]+size[arg] <= most && uses[arg] == 1 && arg.Def.Parent == in.Parent && listing.Variable(arg) == "" {
+					merged[arg], size[in.Result()] = true, size[in.Result()]+size[arg]
+				}
+			}
+		}
+	}
+	return merged
+}
+
+// isOperation reports whether in computes its results, and does not just pass them on.
+func isOperation(in *ir.Instr, isAtom func(*ir.Func) bool) bool {
+	switch in.Op {
+	case ir.OpCall:
+		return isAtom(in.Callee)
+	case ir.OpCopy, ir.OpSparse, ir.OpIf, ir.OpFor, ir.OpLoop, ir.OpPush, ir.OpPop:
+		return false
+	}
+	return true
+}
+
+type grapher struct {
+	*Call
+	grain
+	position
+	flow[*term]
+	list   *listing.Listing
+	merged map[*ir.Value]bool
+	runs   runs
+	data   []ir.Data // of the operation that is running
+
+	nodes []*Node
+	// group is the node of the trip or the call that is running, once it has computed something.
+	group *Node
+	// firstTrip is the place among the nodes of the first trip of the loop that is being grouped.
+	firstTrip int
+}
+
+func (g *grapher) scopeDepth() int {
+	if g.scope == nil {
+		return 0
+	}
+	return g.scope.depth
+}
+
+func (g *grapher) add(n *Node) *Node {
+	g.nodes = append(g.nodes, n)
+	if n.isTrip && len(g.nodes)-g.firstTrip > maxTripNodes {
+		g.absorb(g.firstTrip + endTrips)
+	}
 	switch {
-	case g.total <= maxNodes || n <= endNodes:
-		return n - 1, g.total > 0
-	case n > g.total-endNodes:
-		return n - g.total + 2*endNodes, true
+	case g.most == 0 && len(g.nodes) > 2*maxNodes:
+		g.absorb(maxNodes / 2)
+		g.firstTrip = max(maxNodes/2+1, g.firstTrip-1)
+	case g.most > 0 && len(g.nodes) > g.most+maxTripNodes:
+		engine.Abort(errTooManyNodes)
 	}
-	return endNodes, false
+	return n
 }
 
-// add numbers a node that depends on operands, and returns it if it is shown.
-func (g *grapher) add(v *ir.Value, operands []*ir.Value, frame engine.Frame) *node {
-	g.count++
-	index, shown := g.place(g.count)
-	defer g.set(v, g.count)
-	if g.total == 0 {
-		return nil
+// absorb makes the node at a place a gap, which takes in the one after it.
+func (g *grapher) absorb(at int) {
+	gap := g.nodes[at]
+	if gap.Kind != GapNode {
+		gap = &Node{Kind: GapNode, At: gap.At}
+		gap.takeIn(g.nodes[at])
+		g.nodes[at] = gap
 	}
-	if index == len(g.nodes) {
-		g.nodes = append(g.nodes, &node{kind: graph.Gap, title: "… " + format.Count(g.total-2*endNodes) + " more"})
+	gap.takeIn(g.nodes[at+1])
+	g.nodes = slices.Delete(g.nodes, at+1, at+2)
+}
+
+func (gap *Node) takeIn(n *Node) {
+	n.gap, gap.Trips, gap.Others = gap, gap.Trips+n.Trips, gap.Others+n.Others
+	if n.isTrip {
+		gap.Trips++
+	} else if n.Kind != GapNode {
+		gap.Others++
 	}
-	n := g.nodes[index]
-	for i, operand := range operands {
-		from, _ := g.place(g.of(operand))
-		if !shown || len(operands) > shownValues {
-			i = -1
-		}
-		if e := (edge{from: from, operand: i}); from >= 0 && from != index && !slices.Contains(n.edges, e) {
-			n.edges = append(n.edges, e)
-		}
+	for _, e := range n.Edges {
+		gap.link(e.From)
 	}
-	if !shown {
-		return nil
+	gap.IsOutput, n.Edges, n.term = gap.IsOutput || n.IsOutput, nil, nil
+}
+
+// shown is the node itself, or the gap that stands for it.
+func (n *Node) shown() *Node {
+	for n.gap != nil {
+		n = n.gap
 	}
-	n.kind, n.value, n.text = graph.Operation, v, g.valueText(v, frame)
 	return n
+}
+
+func (n *Node) link(from *Node) {
+	if from = from.shown(); from != n && !slices.ContainsFunc(n.Edges, func(e Edge) bool { return e.From.shown() == from }) {
+		n.Edges = append(n.Edges, Edge{From: from})
+	}
+}
+
+// sources visits the results that a term is computed from.
+func (t *term) sources(visit func(operand *ir.Value, of *Result)) {
+	for i, operand := range t.operands {
+		if operand != nil && operand.result != nil {
+			visit(t.in.Args[i], operand.result)
+		} else if operand != nil {
+			operand.sources(visit)
+		}
+	}
+}
+
+func (g *grapher) result(n *Node, v *ir.Value, frame engine.Frame) *Result {
+	r := &Result{Value: g.read(v, frame), node: n, variable: listing.Variable(v), moment: g.runs.next(site{value: v})}
+	if n.Kind != GroupNode {
+		n.Results = append(n.Results, r)
+	}
+	return r
 }
 
 func (g *grapher) Enter(block *ir.Block, frame engine.Frame) {
@@ -134,26 +282,33 @@ func (g *grapher) Enter(block *ir.Block, frame engine.Frame) {
 		return
 	}
 	for i, param := range block.Params {
-		if !g.wrt[i] {
-			continue
-		}
-		if n := g.add(param, nil, frame); n != nil {
-			n.kind, n.title, n.occurrence = graph.Input, g.list.Name(param), g.count-1
+		if g.wrt[i] {
+			g.set(param, &term{result: g.result(g.add(&Node{Kind: InputNode, At: g.f.Span}), param, frame)})
 		}
 	}
 }
 
 func (g *grapher) Leave(block *ir.Block, _ engine.Frame) {
-	if g.position.leave(block); g.hidden > 0 {
+	if g.hidden > 0 {
 		return
 	}
-	if g.flow.leave(block); g.depth > 0 {
-		return
-	}
-	for _, number := range g.passing {
-		if index, shown := g.place(number); number > 0 && shown && g.nodes[index].kind != graph.Input {
-			g.nodes[index].kind = graph.Output
+	endsGroup := !isArm(block) && g.scopeDepth() == g.grain.depth+1
+	g.position.leave(block)
+	g.flow.leave(block)
+	for _, t := range g.passing {
+		switch {
+		case t == nil:
+		case endsGroup && t.result.node == g.group && !slices.Contains(g.group.Results, t.result):
+			g.group.Results = append(g.group.Results, t.result)
+		case g.flow.depth == 0:
+			t.result.node.shown().IsOutput = true
 		}
+	}
+	if endsGroup {
+		g.group = nil
+	}
+	if g.flow.depth == 0 && g.most > 0 && len(g.nodes) > g.most {
+		engine.Abort(errTooManyNodes)
 	}
 }
 
@@ -162,134 +317,81 @@ func (g *grapher) Before(in *ir.Instr, frame engine.Frame) {
 		return
 	}
 	g.flow.before(in, frame)
-	g.operands = nil
-	if _, shown := g.place(g.count + 1); shown && len(in.Args) <= shownValues && g.isOperation(in) {
-		for _, arg := range in.Args {
-			if arg.Type.Sparse > 0 || elementsOf(frame.Heap(), frame.Word(arg), arg.Type, maxOperandElements) > maxOperandElements {
-				g.operands = nil
-				return
-			}
-			g.operands = append(g.operands, frame.Heap().Export(frame.Word(arg), arg.Type))
+	if in.Op.IsLoop() && g.scopeDepth() == g.grain.depth {
+		g.firstTrip = len(g.nodes)
+	}
+	if g.data = nil; g.scopeDepth() > g.grain.depth || !isOperation(in, g.opaque) || !g.variesWith(in) {
+		return
+	}
+	for _, arg := range in.Args {
+		if arg.Type.Sparse > 0 || elementsOf(frame.Heap(), frame.Word(arg), arg.Type, maxOperandElements) > maxOperandElements {
+			g.data = nil
+			return
 		}
+		g.data = append(g.data, frame.Heap().Export(frame.Word(arg), arg.Type))
 	}
 }
 
-// isOperation reports whether in computes its results, and does not just pass them on.
-func (g *grapher) isOperation(in *ir.Instr) bool {
-	switch in.Op {
-	case ir.OpCall:
-		return g.opaque(in.Callee)
-	case ir.OpCopy, ir.OpSparse, ir.OpIf, ir.OpFor, ir.OpLoop, ir.OpPush, ir.OpPop:
-		return false
-	}
-	return true
+func (g *grapher) variesWith(in *ir.Instr) bool {
+	return slices.ContainsFunc(in.Args, func(v *ir.Value) bool { return g.of(v) != nil })
 }
 
 func (g *grapher) After(in *ir.Instr, frame engine.Frame) {
 	if !g.position.after(in) {
 		return
 	}
-	if !g.isOperation(in) {
-		g.flow.after(in, frame)
+	if !isOperation(in, g.opaque) {
+		g.passOn(in, frame)
 		return
 	}
-	varies := slices.ContainsFunc(in.Args, func(v *ir.Value) bool { return g.of(v) > 0 })
-	for _, result := range in.Results {
-		if !varies || !result.Type.HasFloats() {
-			g.set(result, 0)
-		} else if n := g.add(result, in.Args, frame); n != nil {
-			n.in, n.occurrence, n.operands, n.span = in, g.runs[in], g.operands, g.spanOf(in)
-			n.title = g.list.Name(result) + " = " + g.list.Expression(in)
-			if g.scope != nil {
-				n.where = g.scope.brief(g.list)
-			}
+	for _, v := range in.Results {
+		if !g.variesWith(in) || !v.Type.HasFloats() {
+			g.set(v, nil)
+			g.runs.next(site{value: v})
+			continue
 		}
+		t := &term{in: in, value: v, data: g.data}
+		for _, arg := range in.Args {
+			t.operands = append(t.operands, g.of(arg))
+		}
+		if g.scopeDepth() > g.grain.depth || !g.merged[v] {
+			n := g.nodeFor(t)
+			t.sources(func(_ *ir.Value, of *Result) { n.link(of.node) })
+			t = &term{result: g.result(n, v, frame)}
+		}
+		g.set(v, t)
 	}
-	g.runs[in]++
 }
 
-// brief is "i = 2" or "in g".
-func (s *scope) brief(list *listing.Listing) string {
-	if s.in.Op == ir.OpCall {
-		return "in " + s.in.Callee.Name
+// passOn follows values out of a call, a branch or a loop. A temporary gets the name of the variable that receives it.
+func (g *grapher) passOn(in *ir.Instr, frame engine.Frame) {
+	g.flow.after(in, frame)
+	for _, v := range in.Results {
+		if t := g.of(v); t != nil && t.result != nil && t.result.variable == "" {
+			t.result.variable = listing.Variable(v)
+		}
 	}
-	return fmt.Sprintf("%s = %d", list.Name(s.in.Body().Counter()), s.trip)
+	if in.Op.IsLoop() && g.scopeDepth() == g.grain.depth {
+		for gap := g.firstTrip + endTrips; gap < len(g.nodes) && g.nodes[gap].Kind == GapNode && len(g.nodes)-gap > 1+endTrips; {
+			g.absorb(gap)
+		}
+	}
 }
 
-func (g *grapher) document() display.Document {
-	word, sign, style := "adjoint", "∂ ", display.Adjoint
-	if g.op == ir.OpJVP {
-		word, sign, style = "tangent", "d ", display.Tangent
+func (g *grapher) nodeFor(t *term) *Node {
+	if g.scopeDepth() <= g.grain.depth {
+		return g.add(&Node{At: g.spanOf(t.in), Where: g.scope.brief(), term: t})
 	}
-	var drawn graph.Graph
-	table := display.Table{Header: []string{"node", "value", word, "partials"}}
-	for _, n := range g.nodes {
-		box := graph.Node{Kind: n.kind, Lines: []display.Span{display.Strong.Of(display.Shorten(n.title, labelWidth))}}
-		title := display.Cell{display.Plain.Of(n.title)}
-		if n.where != "" {
-			box.Lines = append(box.Lines, display.Faint.Of(display.Shorten(n.where, labelWidth)))
-			title = append(title, display.Faint.Of(" ("+n.where+")"))
+	if g.group == nil {
+		s := g.scope
+		for s.depth > g.grain.depth+1 {
+			s = s.outer
 		}
-		if n.kind != graph.Gap {
-			box.Lines = append(box.Lines, number(display.Primal, n.text))
+		group := &Node{Kind: GroupNode, At: s.span, Title: "trip " + s.brief(), Where: s.outer.brief(), isTrip: true}
+		if s.in.Op == ir.OpCall {
+			group.Title, group.isTrip = "call of "+s.in.Callee.Name, false
 		}
-		if n.derivative != "" {
-			box.Lines = append(box.Lines, number(style, sign+n.derivative))
-		}
-		if n.span.IsUsers() {
-			box.Tooltip = g.lineOf(n.span) + ": " + g.quoted(n.span)
-		}
-		var partials []string
-		for _, e := range n.edges {
-			if box.Edges = append(box.Edges, graph.Edge{From: e.from, Label: e.partial}); e.partial != "" {
-				partials = append(partials, g.list.Name(n.in.Args[e.operand])+": "+e.partial)
-			}
-		}
-		drawn = append(drawn, box)
-		table.Rows = append(table.Rows, display.Row{Cells: []display.Cell{
-			title, {number(display.Primal, n.text)}, {number(style, n.derivative)}, {number(display.Plain, strings.Join(partials, ", "))},
-		}})
+		g.group = g.add(group)
 	}
-	doc := display.Document{
-		display.Raw{Fallback: []display.Block{g.withLanes(drawn, table)}, SVG: drawn.SVG(), DOT: drawn.DOT()},
-		display.NotebookOnly{display.Paragraph{
-			display.Faint.Of("Each node has its "), display.Primal.Of("value"), display.Faint.Of(" and its "), style.Of(sign + word),
-			display.Faint.Of("; each edge, the partial derivative of the node below by the node above."),
-		}},
-	}
-	if g.total > maxNodes {
-		doc = append(doc, display.Aside("The graph has %s nodes; the first and the last %d are shown.", format.Count(g.total), endNodes))
-	}
-	return doc
-}
-
-// withLanes draws the edges beside the table's rows, if it can keep each row to
-// one line by cutting its partials and its arrays short.
-func (t Tools) withLanes(drawn graph.Graph, table display.Table) display.Table {
-	lanes := drawn.Lanes()
-	laned := display.Table{Header: append([]string{""}, table.Header...)}
-	for i, row := range table.Rows {
-		lane := display.Cell{display.Faint.Of(strings.TrimRight(lanes[i], " "))}
-		laned.Rows = append(laned.Rows, display.Row{Cells: append([]display.Cell{lane}, row.Cells...)})
-	}
-	last := len(table.Header)
-	if t.Width-widthOf(laned, last) < leastPartialsWidth && t.Digits == 0 {
-		const value, derivative = 2, 3
-		each := max(leastPartialsWidth, (t.Width-widthOf(laned, value)-leastPartialsWidth)/2-cellGap)
-		for _, row := range laned.Rows {
-			for _, column := range []int{value, derivative} {
-				if hasArray(row.Cells[column]) {
-					row.Cells[column] = display.Clip(briefly(row.Cells[column]), each)
-				}
-			}
-		}
-	}
-	room := t.Width - widthOf(laned, last)
-	if room < leastPartialsWidth || display.Width(lanes[0]) > 2*maxLanes {
-		return table
-	}
-	for _, row := range laned.Rows {
-		row.Cells[last] = display.Clip(row.Cells[last], room)
-	}
-	return laned
+	return g.group
 }

@@ -51,10 +51,35 @@ func (c *Call) answers(results []ir.Data) []Answer {
 	if c.op == ir.OpJVP {
 		return append(answers, Answer{"tangent", ir.Tangent, valueOf(c.result, derivatives)})
 	}
-	for i := range derivatives {
-		answers = append(answers, Answer{"∂" + indexed(c.varyingNames()[i], nil), ir.Adjoint, valueOf(nil, derivatives[i:i+1])})
+	byLeaf := make([]*ir.Data, len(c.args))
+	for i := range c.args {
+		if c.wrt[i] && len(derivatives) > 0 {
+			byLeaf[i], derivatives = &derivatives[0], derivatives[1:]
+		}
+	}
+	for i := 0; i < len(c.args); i++ {
+		k := slices.IndexFunc(c.params, func(p input) bool { return p.first == i && p.Leaves > 0 })
+		if k >= 0 && slices.ContainsFunc(byLeaf[i:i+c.params[k].Leaves], func(d *ir.Data) bool { return d != nil }) {
+			answers = append(answers, Answer{"∂" + c.params[k].Name, ir.Adjoint, c.adjointOf(c.params[k], byLeaf)})
+			i += c.params[k].Leaves - 1
+		} else if byLeaf[i] != nil {
+			answers = append(answers, Answer{"∂" + c.inputs[i].Name(), ir.Adjoint, valueOf(nil, []ir.Data{*byLeaf[i]})})
+		}
 	}
 	return answers
+}
+
+// adjointOf puts the adjoints of a parameter's leaves together as grad does: it keeps tags and text, and has zero for other integers.
+func (c *Call) adjointOf(param input, byLeaf []*ir.Data) format.Value {
+	leaves := slices.Clone(c.args[param.first : param.first+param.Leaves])
+	for k := range leaves {
+		if adjoint := byLeaf[param.first+k]; adjoint != nil {
+			leaves[k] = *adjoint
+		} else if !c.inputs[param.first+k].IsLabel {
+			leaves[k] = filled(leaves[k:k+1], func(int) float64 { return 0 })[0]
+		}
+	}
+	return valueOf(param.Shape, leaves)
 }
 
 // valueOf gives leaves the shape, if they fit it, and else that of a tuple.

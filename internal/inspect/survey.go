@@ -30,20 +30,17 @@ func (c *comparison) isSuspect() bool {
 // survey compares up to most inputs one by one, spread evenly, and the others in
 // up to groups groups. Halving a group that fails finds an input to blame.
 func (e *experiment) survey(most, groups int) (rows []*comparison, err error) {
-	n := len(e.x)
+	n := len(e.movable)
 	for i := range min(n, most) {
-		row, err := e.compare(i * (n - 1) / max(1, min(n, most)-1))
+		row, err := e.compare(e.movable[i*(n-1)/max(1, min(n, most)-1)])
 		if err != nil {
 			return nil, err
 		}
 		rows = append(rows, row)
 	}
-	if n <= most {
+	floats := slices.DeleteFunc(slices.Clone(e.movable), func(k int) bool { return !isFinite(e.x[k]) })
+	if n <= most || len(floats) == 0 {
 		return rows, nil
-	}
-	floats := make([]int, n)
-	for k := range floats {
-		floats[k] = k
 	}
 	all, err := e.compare(floats...)
 	if err != nil || slices.ContainsFunc(rows, func(row *comparison) bool { return !row.isConfirmed() }) {
@@ -61,7 +58,7 @@ func (e *experiment) search(floats []int, groups int) (suspects []*comparison, e
 	size := func(k int) float64 { return math.Abs(e.gradient[k]) * max(1, math.Abs(e.x[k])) }
 	slices.SortStableFunc(floats, func(j, k int) int { return cmp.Compare(size(j), size(k)) })
 	tries := 0
-	for group := range slices.Chunk(floats, (len(floats)+groups-1)/groups) {
+	for group := range slices.Chunk(floats, max(1, (len(floats)+groups-1)/groups)) {
 		suspect, err := e.compare(group...)
 		if err != nil {
 			return nil, err

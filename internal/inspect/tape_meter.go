@@ -3,7 +3,6 @@ package inspect
 import (
 	"github.com/adrepl/adrepl/internal/engine"
 	"github.com/adrepl/adrepl/internal/heap"
-	"github.com/adrepl/adrepl/internal/plot"
 	"github.com/adrepl/adrepl/ir"
 )
 
@@ -270,11 +269,10 @@ func (m *tapeMeter) sample() {
 	m.samples = append(m.samples, m.stack.now)
 }
 
-func (m *tapeMeter) series(name string) plot.Series {
-	series := plot.Series{Name: name}
-	for i, bytes := range m.samples {
-		series.X, series.Y = append(series.X, float64(int64(i)*m.stride)), append(series.Y, float64(bytes))
+// history is the size of the stack over the run.
+func (m *tapeMeter) history() (times, bytes []float64) {
+	for i, size := range m.samples {
+		times, bytes = append(times, float64(int64(i)*m.stride)), append(bytes, float64(size))
 	}
-	series.X, series.Y = append(series.X, float64(m.time)), append(series.Y, 0)
-	return series
+	return append(times, float64(m.time)), append(bytes, 0)
 }

@@ -5,6 +5,7 @@ package inspect
 
 import (
 	"errors"
+	"math"
 	"slices"
 
 	"github.com/adrepl/adrepl/internal/engine"
@@ -16,10 +17,12 @@ import (
 // A Trace is the steps of a run, or of a long one those that show something new.
 type Trace struct {
 	Subject
-	Steps   []Step
-	Total   int
-	Turn    int      // the number of the first step of the reverse sweep, or 0
-	Answers []Answer // unless the run failed
+	Steps []Step
+	Total int
+	Turn  int // the number of the first step of the reverse sweep, or 0
+	// Repaired says that a NaN of these steps came from a value that the run dropped, and is not in the answers.
+	Repaired bool
+	Answers  []Answer // unless the run failed
 }
 
 // A Step is one row of a trace.
@@ -95,7 +98,7 @@ func (c *Call) Trace(size TraceSize) (*Trace, error) {
 		return nil, err
 	}
 	if t.Total, t.Turn = first.count, first.turn; c.Whole && t.Total > maxWholeSteps {
-		return nil, tooLong(c.span, "steps")
+		return nil, tooLong(c.span, maxWholeSteps, "steps")
 	}
 	var kept map[uint64]bool
 	if !c.Whole && t.Total > size.Unfolded {
@@ -115,9 +118,18 @@ func (c *Call) Trace(size TraceSize) (*Trace, error) {
 			return nil, err
 		}
 	}
-	if t.Steps = r.steps; t.Failure == nil {
-		t.Answers = c.answers(results)
+	if t.Steps = r.steps; t.Failure != nil {
+		return t, nil
 	}
+	if derivation != nil && hasNaN(results) {
+		repaired, err := c.evaluate(c.derivative(c.op, true), c.operands())
+		if err != nil {
+			return nil, err
+		}
+		alike := func(a, b float64) bool { return math.IsNaN(a) == math.IsNaN(b) }
+		t.Repaired, results = !slices.EqualFunc(flatten(results), flatten(repaired), alike), repaired
+	}
+	t.Answers = c.answers(results)
 	return t, nil
 }
 

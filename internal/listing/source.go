@@ -99,11 +99,15 @@ func variable(v *ir.Value, result string) string {
 // A describer spells values by their sources.
 type describer struct {
 	*Listing
-	left  int  // operations
-	whole bool // nothing has been left out
+	names map[*ir.Value]string // that stand in place of sources
+	left  int                  // operations
+	whole bool                 // nothing has been left out
 }
 
 func (d *describer) spell(v *ir.Value) spelt {
+	if name := d.names[v]; name != "" {
+		return spelt{name: name}
+	}
 	for v.Origin == nil || IsBuiltin(v) {
 		source := d.Carries(v)
 		if source == nil {
@@ -194,7 +198,7 @@ func isEnclosed(text string) bool {
 	return false
 }
 
-func (l *Listing) describer() *describer { return &describer{l, maxOperations, true} }
+func (l *Listing) describer() *describer { return &describer{l, nil, maxOperations, true} }
 
 // Carries is the value that v, the result of a pop or a recall, brings back. Otherwise it is nil.
 func (l *Listing) Carries(v *ir.Value) *ir.Value {
@@ -225,6 +229,12 @@ func (l *Listing) SourceOf(in *ir.Instr) string {
 			p.expression(in)
 		}
 	})
+}
+
+// SourceWith is the expression that ends with in, where some values have names of the caller's.
+func (l *Listing) SourceWith(in *ir.Instr, names map[*ir.Value]string) string {
+	d := &describer{l, names, 2 * maxOperations, true}
+	return d.text(func(p *printer) { p.expression(in) })
 }
 
 // label is the source of v as a name that can take a mark, as in (1.0 - p)′. It is "" if that would be long.

@@ -1,6 +1,6 @@
-// Package view makes the displays of code: one function's IR, the tape before
-// and after it is inserted, the stages of a derivative, rules and formulas. Each
-// shows what the compiler produced, keeps short, and says what it left out.
+// Package view makes the displays, a file for each command: those of code from
+// the stages of a derivative, and those of a run from the reports of package inspect.
+// Each shows what the compiler produced, keeps short, and says what it left out.
 package view
 
 import (

@@ -39,6 +39,9 @@ func Trace(t *inspect.Trace, o Options) display.Document {
 	if omitted := t.Total - len(t.Steps); omitted > 0 {
 		doc = append(doc, display.Aside("The run has %s steps; %s of them are left out. --detail all shows every one.", format.Count(t.Total), format.Count(omitted)))
 	}
+	if t.Repaired {
+		doc = append(doc, display.Aside("A NaN above came from a value that the run dropped. So the derivative runs again, and leaves such values out:"))
+	}
 	if t.Failure == nil {
 		doc = append(doc, o.answers(t.Answers))
 	}

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/adrepl/adrepl/internal/display"
+	"github.com/adrepl/adrepl/ir"
 )
 
 // A Kind is the part that a node plays.
@@ -17,7 +18,8 @@ const (
 	Operation Kind = iota
 	Input
 	Output
-	Gap // stands for nodes that were left out
+	Group // stands for a trip or a call
+	Gap   // stands for nodes that were left out
 )
 
 // A Node is a box of text, with the edges that lead into it.
@@ -25,6 +27,7 @@ type Node struct {
 	Kind    Kind
 	Lines   []display.Span
 	Tooltip string
+	At      ir.Span // the user's text that it stems from
 	Edges   []Edge
 }
 
@@ -46,7 +49,7 @@ func (g Graph) DOT() string {
 		for _, line := range node.Lines {
 			lines = append(lines, escapeDOT(line.Text))
 		}
-		look := [...]string{Input: `, style="rounded,filled"`, Output: ", penwidth=2", Gap: `, style="rounded,dashed"`}[node.Kind]
+		look := [...]string{Input: `, style="rounded,filled"`, Output: ", penwidth=2", Group: ", peripheries=2", Gap: `, style="rounded,dashed"`}[node.Kind]
 		fmt.Fprintf(&dot, "  n%d [label=\"%s\"%s];\n", i, strings.Join(lines, `\n`), look)
 		for _, edge := range node.Edges {
 			fmt.Fprintf(&dot, "  n%d -> n%d [label=\"%s\"];\n", edge.From, i, escapeDOT(edge.Label))
@@ -61,7 +64,8 @@ func escapeDOT(text string) string {
 
 // Lanes draws the edges in box characters, one string of equal width per node.
 // Each value runs down a lane of its own as far as its last use.
-func (g Graph) Lanes() []string {
+// It also gives the lanes that go on between each node and the next.
+func (g Graph) Lanes() (rows, between []string) {
 	lastUse := make([]int, len(g))
 	for i, node := range g {
 		for _, edge := range node.Edges {
@@ -70,7 +74,7 @@ func (g Graph) Lanes() []string {
 	}
 	laneOf := make([]int, len(g))
 	var busyUntil []int // of each lane
-	rows := make([]string, len(g))
+	rows, between = make([]string, len(g)), make([]string, len(g))
 	for i, node := range g {
 		own := 0
 		for own < len(busyUntil) && busyUntil[own] > i {
@@ -88,11 +92,14 @@ func (g Graph) Lanes() []string {
 		}
 		rows[i] = laneRow(busyUntil, joins, own, i)
 		laneOf[i], busyUntil[own] = own, lastUse[i]
+		for _, until := range busyUntil {
+			between[i] += map[bool]string{true: "│ ", false: "  "}[until > i]
+		}
 	}
-	for i, row := range rows {
-		rows[i] = row + strings.Repeat(" ", 2*len(busyUntil)-len([]rune(row)))
+	for i := range rows {
+		rows[i], between[i] = fmt.Sprintf("%-*s ", 2*len(busyUntil), rows[i]), fmt.Sprintf("%-*s ", 2*len(busyUntil), between[i])
 	}
-	return rows
+	return rows, between
 }
 
 func laneRow(busyUntil []int, joins map[int]bool, own, now int) string {

@@ -12,13 +12,16 @@ const (
 	arrowLength = 7
 )
 
-// SVG draws the graph from top to bottom, on a background of its own.
-func (g Graph) SVG() string {
+// SVG draws the graph from top to bottom. For a file it has colours and a background
+// of its own; otherwise it takes those of the page, as display.Figure says.
+func (g Graph) SVG(forFile bool) string {
 	l := g.layout()
-	var svg strings.Builder
+	svg := canvas{forFile: forFile}
 	fmt.Fprintf(&svg, `<svg xmlns="http://www.w3.org/2000/svg" width="%.0[1]f" height="%.0[2]f" viewBox="0 0 %.0[1]f %.0[2]f"`, l.width, l.height)
 	fmt.Fprintf(&svg, ` font-family="Menlo,Consolas,'DejaVu Sans Mono',monospace" font-size="%d" text-anchor="middle">`, fontSize)
-	svg.WriteString("\n" + `<rect width="100%" height="100%" fill="#ffffff"/>` + "\n")
+	if forFile {
+		svg.WriteString("\n" + `<rect width="100%" height="100%" fill="#ffffff"/>` + "\n")
+	}
 	for _, r := range l.routes {
 		r.draw(&svg)
 	}
@@ -28,7 +31,20 @@ func (g Graph) SVG() string {
 	return svg.String() + "</svg>\n"
 }
 
-func (r route) draw(svg *strings.Builder) {
+type canvas struct {
+	strings.Builder
+	forFile bool
+}
+
+// paint is the attribute that gives a part the colour of a style.
+func (c *canvas) paint(part string, style display.Style) string {
+	if c.forFile {
+		return fmt.Sprintf(`%s="%s"`, part, style.Colour())
+	}
+	return fmt.Sprintf(`%s="currentColor" class="%s"`, part, style.Class())
+}
+
+func (r route) draw(svg *canvas) {
 	first, last, label := r.boxes[0], r.boxes[len(r.boxes)-1], r.boxes[len(r.boxes)-2]
 	x, y := first.port(first.below, r.boxes[1]), first.y+first.height/2
 	fmt.Fprintf(svg, `<path fill="none" stroke="%s" stroke-width="1.3" d="M%.1f %.1f`, edgeColour, x, y)
@@ -40,25 +56,33 @@ func (r route) draw(svg *strings.Builder) {
 		fmt.Fprintf(svg, "C%.1f %.1[2]f %.1[3]f %.1[2]f %.1[3]f %.1[4]f", x, (y+toY)/2, toX, toY)
 		if x, y = toX, toY; b != last {
 			y += b.height
+			if b == label && r.label != "" { // the line leaves a gap for its label
+				fmt.Fprintf(svg, "V%.1fM%.1f %.1f", b.y-lineHeight/2, x, b.y+lineHeight/2)
+			}
 			fmt.Fprintf(svg, "V%.1f", y)
 		}
 	}
 	fmt.Fprintf(svg, `"/><path fill="%s" d="M%.1f %.1fh8l-4 %dz"/>`+"\n", edgeColour, x-4, y, arrowLength)
 	if r.label != "" {
-		fmt.Fprintf(svg, `<rect x="%.1f" y="%.1f" width="%.1f" height="%d" fill="#ffffff"/>`, label.x-label.width/2, label.y-lineHeight/2, label.width, lineHeight)
 		drawText(svg, label.x, label.y, display.Plain.Of(r.label))
 	}
 }
 
-func (n Node) draw(svg *strings.Builder, b *box) {
+func (n Node) draw(svg *canvas, b *box) {
+	const grey = `fill="` + edgeColour + `" fill-opacity="0.1" `
 	look := [...]string{
-		Operation: `fill="#f7f7f7" stroke="#8a8a8a"`,
-		Input:     `fill="#e6f0fa" stroke="` + display.Primal.Colour() + `"`,
-		Output:    `fill="#f7f7f7" stroke="#1a1a1a" stroke-width="2"`,
-		Gap:       `fill="#ffffff" stroke="#8a8a8a" stroke-dasharray="5 4"`,
+		Operation: grey + `stroke="` + edgeColour + `"`,
+		Input:     `fill="#2b88dc" fill-opacity="0.14" ` + svg.paint("stroke", display.Primal),
+		Output:    grey + `stroke-width="2" ` + svg.paint("stroke", display.Plain),
+		Group:     grey + `stroke-width="3" stroke-opacity="0.5" stroke="` + edgeColour + `"`,
+		Gap:       `fill="none" stroke-dasharray="5 4" stroke="` + edgeColour + `"`,
 	}[n.Kind]
-	fmt.Fprintf(svg, `<g><title>%s</title><rect x="%.1f" y="%.1f" width="%.1f" height="%.1f" rx="7" %s/>`+"\n",
-		display.Escape(n.Tooltip), b.x-b.width/2, b.y-b.height/2, b.width, b.height, look)
+	place := ""
+	if !svg.forFile {
+		place = display.PlaceAttributes(n.At)
+	}
+	fmt.Fprintf(svg, `<g%s><title>%s</title><rect x="%.1f" y="%.1f" width="%.1f" height="%.1f" rx="7" %s/>`+"\n",
+		place, display.Escape(n.Tooltip), b.x-b.width/2, b.y-b.height/2, b.width, b.height, look)
 	for i, line := range n.Lines {
 		drawText(svg, b.x, b.y+(float64(i)-float64(len(n.Lines)-1)/2)*lineHeight, line)
 	}
@@ -66,10 +90,10 @@ func (n Node) draw(svg *strings.Builder, b *box) {
 }
 
 // drawText centres a span on x, y.
-func drawText(svg *strings.Builder, x, y float64, span display.Span) {
+func drawText(svg *canvas, x, y float64, span display.Span) {
 	weight := ""
 	if span.Style == display.Strong || span.Style == display.OutOfScope {
 		weight = ` font-weight="bold"`
 	}
-	fmt.Fprintf(svg, `<text x="%.1f" y="%.1f" fill="%s"%s>%s</text>`+"\n", x, y+fontSize*0.35, span.Style.Colour(), weight, display.Escape(span.Text))
+	fmt.Fprintf(svg, `<text x="%.1f" y="%.1f" %s%s>%s</text>`+"\n", x, y+fontSize*0.35, svg.paint("fill", span.Style), weight, display.Escape(span.Text))
 }
