@@ -186,7 +186,7 @@ func StageNames() (names []string) {
 	for _, stage := range ad.Stages() {
 		names = append(names, stage.Name)
 	}
-	return names
+	return append(names, "jet")
 }
 
 // takeStage takes the last word as the stage, if the words before it are an expression by themselves.
@@ -243,6 +243,8 @@ func (c *call) codeAt(f *lang.Function, stage string) (*ir.Func, error) {
 		return f.Func, nil
 	case "opt":
 		return c.Compile(f.Func)
+	case "jet":
+		return c.jetOf(f)
 	}
 	d, err := c.stagesOf(f)
 	if err != nil {

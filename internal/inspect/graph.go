@@ -135,7 +135,7 @@ func (c *Call) Graph() (*Graph, error) {
 
 // temporariesOf has the values that go back into the one expression that uses them.
 func temporariesOf(root *ir.Func) map[*ir.Value]bool {
-	const most = 10 // operations in one statement
+	const most = 12 // operations in one statement
 	uses, merged, size := map[*ir.Value]int{}, map[*ir.Value]bool{}, map[*ir.Value]int{}
 	builtins := purity{}
 	for _, f := range ir.Reachable(root) {
@@ -256,10 +256,10 @@ func (n *Node) link(from *Node) {
 }
 
 // sources visits the results that a term is computed from.
-func (t *term) sources(visit func(operand *ir.Value, of *Result)) {
-	for i, operand := range t.operands {
+func (t *term) sources(visit func(*Result)) {
+	for _, operand := range t.operands {
 		if operand != nil && operand.result != nil {
-			visit(t.in.Args[i], operand.result)
+			visit(operand.result)
 		} else if operand != nil {
 			operand.sources(visit)
 		}
@@ -356,7 +356,7 @@ func (g *grapher) After(in *ir.Instr, frame engine.Frame) {
 		}
 		if g.scopeDepth() > g.grain.depth || !g.merged[v] {
 			n := g.nodeFor(t)
-			t.sources(func(_ *ir.Value, of *Result) { n.link(of.node) })
+			t.sources(func(of *Result) { n.link(of.node) })
 			t = &term{result: g.result(n, v, frame)}
 		}
 		g.set(v, t)

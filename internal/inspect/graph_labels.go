@@ -9,6 +9,7 @@ import (
 	"fmt"
 	"slices"
 	"strconv"
+	"strings"
 
 	"github.com/adrepl/adrepl/internal/listing"
 	"github.com/adrepl/adrepl/ir"
@@ -48,7 +49,7 @@ func (g *grapher) finish(root *ir.Func) (*Graph, error) {
 			n.Title = n.Results[0].Name
 		} else if n.Kind == OperationNode {
 			names := map[*ir.Value]string{}
-			n.term.sources(func(operand *ir.Value, of *Result) { names[operand] = cmp.Or(of.Name, "…") })
+			g.nameOperands(n.term, names)
 			n.Title = n.Results[0].Name + " = " + g.list.SourceWith(n.term.in, names)
 			if err := g.addPartials(n); err != nil {
 				return nil, err
@@ -84,6 +85,23 @@ func (g *grapher) nameResults() {
 				r.Name = stem + strconv.Itoa(counts[stem])
 			}
 			taken[r.Name] = true
+		}
+	}
+}
+
+// nameOperands names those that vary by their nodes, and writes out the others unless they are long.
+func (g *grapher) nameOperands(t *term, names map[*ir.Value]string) {
+	const longest = 24
+	for i, operand := range t.operands {
+		switch arg := t.in.Args[i]; {
+		case operand != nil && operand.result == nil:
+			g.nameOperands(operand, names)
+		case operand != nil:
+			names[arg] = cmp.Or(operand.result.Name, "…") // it has none within a gap
+		case t.data != nil && len(g.dataText(t.data[i])) <= longest:
+			if names[arg] = g.dataText(t.data[i]); strings.HasPrefix(names[arg], "-") {
+				names[arg] = "(" + names[arg] + ")"
+			}
 		}
 	}
 }

@@ -135,7 +135,7 @@ func (v grapher) table(word string, drawn graph.Graph) display.Table {
 			lanes = nil
 		}
 	}
-	width := max(edgeWidth, v.Width/4)
+	width := max(len("[0.123, 0.123]"), v.Width/5)
 	for i, n := range v.Nodes {
 		row := display.Row{Cells: []display.Cell{{display.Plain.Of(title(n))}, nil, nil, nil}, Links: display.Links{At: n.At}}
 		if n.Where != "" {

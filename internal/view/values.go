@@ -35,24 +35,24 @@ func (o Options) digits(otherwise int) int {
 }
 
 // text writes a value, if need be with fewer digits and then fewer elements, to fit a width.
+// An array that it cuts short is followed by its shape, where there is room.
 func (o Options) text(v inspect.Value, width int) string {
-	const mostElements = 16
-	text := valueText(v, o.digits(defaultDigits), new(Whole))
+	const mostElements, roomForShape = 16, 28
+	write := func(digits, elements int) string {
+		text, whole := elementsText(v, digits, &elements)
+		if shape := v.Shape(); !whole && shape != nil && width >= roomForShape {
+			return text + " (" + shapeText(shape) + ")"
+		}
+		return text
+	}
+	text := write(o.digits(defaultDigits), Whole)
 	for elements := mostElements; display.Width(text) > width && v.Type.IsArray() && !o.Whole && elements > 0; elements-- {
-		text = valueText(v, o.digits(briefDigits), new(elements))
+		text = write(o.digits(briefDigits), elements)
 	}
 	return text
 }
 
-// valueText writes no more than room numbers, and the shape of an array that it cuts short.
-func valueText(v inspect.Value, digits int, room *int) string {
-	text, whole := elementsText(v, digits, room)
-	if shape := v.Shape(); !whole && shape != nil {
-		return text + " (" + shapeText(shape) + ")"
-	}
-	return text
-}
-
+// elementsText writes no more than room numbers.
 func elementsText(v inspect.Value, digits int, room *int) (text string, whole bool) {
 	if !v.Type.IsArray() {
 		*room--
