@@ -11,8 +11,8 @@ import (
 type Leaf struct {
 	// pieces are the name, cut where an index goes: net, .w for net[i].w.
 	pieces []string
-	// IsLabel marks the tag of an enum and the letters of a string, which a derivative keeps.
-	IsLabel bool
+	// LabelOf is the enum whose tag this is, or the string whose letters. A derivative keeps those.
+	LabelOf *ir.Shape
 	// Variants are those that the leaf is a field of, outermost first.
 	Variants []Variant
 }
@@ -38,6 +38,9 @@ func (l Leaf) Name(path ...int) string {
 func (l Leaf) IsPresent(leaves []ir.Data, path []int) bool {
 	for _, variant := range l.Variants {
 		tag := leaves[variant.Tag]
+		if len(path) < tag.Type.Rank {
+			continue // it is of many enums
+		}
 		for _, i := range path[:tag.Type.Rank] {
 			tag = tag.At(i)
 		}
@@ -64,8 +67,10 @@ func LeafNames(name string, shape *ir.Shape) (names []string) {
 func (l Leaf) appendAll(leaves []Leaf, shape *ir.Shape) []Leaf {
 	last := len(l.pieces) - 1
 	switch shape.Form {
-	case ir.ScalarForm, ir.StringForm:
-		l.IsLabel = l.IsLabel || shape.Form == ir.StringForm
+	case ir.StringForm:
+		l.LabelOf = shape
+		return append(leaves, l)
+	case ir.ScalarForm:
 		return append(leaves, l)
 	case ir.ArrayForm:
 		element := l
@@ -82,7 +87,9 @@ func (l Leaf) appendAll(leaves []Leaf, shape *ir.Shape) []Leaf {
 			field = shape.Fields[i]
 		}
 		inner.pieces = append(l.pieces[:last:last], l.pieces[last]+"."+field)
-		if inner.IsLabel = shape.Form == ir.EnumForm && i == 0; shape.Form == ir.EnumForm && i > 0 {
+		if shape.Form == ir.EnumForm && i == 0 {
+			inner.LabelOf = shape
+		} else if shape.Form == ir.EnumForm {
 			inner.Variants = append(l.Variants[:len(l.Variants):len(l.Variants)], Variant{tag, i - 1})
 		}
 		leaves = inner.appendAll(leaves, part)

@@ -92,7 +92,7 @@ func (c *Call) Explain() (*Explanation, error) {
 	}
 	root, isAtom := derivation.Primal, purity{}.isAtom
 	e := &Explanation{Subject: c.subject()}
-	v := &visitor{Tools: c.Tools, position: position{opaque: isAtom}, topics: topicsOf(root), runs: runs{}, callee: root, totals: map[*ir.Block]*int64{}}
+	v := &visitor{Call: c, position: position{opaque: isAtom}, topics: topicsOf(root), runs: runs{}, callee: root, totals: map[*ir.Block]*int64{}}
 	v.open = []*Visit{{}}
 	if _, err := c.watch(root, c.args, engine.Probe{Tracer: v}); err != nil && !errors.As(err, &e.Failure) {
 		return nil, err
@@ -155,7 +155,7 @@ func (c *Call) tapeBill(primal *ir.Func) (bill TapeBill, err error) {
 
 // A visitor builds the tree of visits, and prunes it as it goes.
 type visitor struct {
-	Tools
+	*Call
 	position
 	*topics
 	runs    runs
@@ -182,8 +182,14 @@ func (v *visitor) Enter(block *ir.Block, frame engine.Frame) {
 	case loop != nil && loop.Op.IsLoop() && v.bySite[site{value: block.Counter()}] != nil:
 		v.begin(&Visit{Place: block, At: loop.Span, Total: v.trips[len(v.trips)-1]})
 	}
-	for _, param := range block.Params {
-		v.note(site{value: param}, frame)
+	for i, param := range block.Params {
+		if v.site != nil {
+			v.note(site{value: param}, frame)
+		} else if !v.isAbsent(i) {
+			if fact := v.note(site{value: param}, frame); fact != nil {
+				fact.Value = v.labelled(i, fact.Value)
+			}
+		}
 	}
 }
 

@@ -19,6 +19,8 @@ const (
 	maxWholeNodes     = 400
 	// maxOpenDepth is that of the deepest trip or call that is opened in a graph of statements.
 	maxOpenDepth = 4
+	// maxOpenTrips is how often one loop or call is opened in such a graph.
+	maxOpenTrips = 4
 	// A loop of more than maxTripNodes trips keeps endTrips at each end.
 	maxTripNodes = 12
 	endTrips     = 2
@@ -120,7 +122,7 @@ func (c *Call) Graph() (*Graph, error) {
 	root := derivation.Primal
 	list, merged := listing.Of(root), temporariesOf(root)
 	for _, grain := range grains {
-		g := &grapher{Call: c, grain: grain, position: position{opaque: purity{}.isAtom}, list: list, runs: runs{}}
+		g := &grapher{Call: c, grain: grain, position: position{opaque: purity{}.isAtom}, list: list, runs: runs{}, opened: map[*ir.Instr][]*scope{}}
 		if grain.byStatement {
 			g.merged = merged
 		}
@@ -186,6 +188,8 @@ type grapher struct {
 	merged map[*ir.Value]bool
 	runs   runs
 	data   []ir.Data // of the operation that is running
+
+	opened map[*ir.Instr][]*scope // the trips of each loop, or the calls from one place, that have nodes
 
 	nodes []*Node
 	// group is the node of the trip or the call that is running, once it has computed something.
@@ -282,7 +286,7 @@ func (g *grapher) Enter(block *ir.Block, frame engine.Frame) {
 		return
 	}
 	for i, param := range block.Params {
-		if g.wrt[i] {
+		if g.wrt[i] && !g.isAbsent(i) {
 			g.set(param, &term{result: g.result(g.add(&Node{Kind: InputNode, At: g.f.Span}), param, frame)})
 		}
 	}
@@ -379,6 +383,11 @@ func (g *grapher) passOn(in *ir.Instr, frame engine.Frame) {
 }
 
 func (g *grapher) nodeFor(t *term) *Node {
+	if s := g.scope; s != nil && s.depth <= g.grain.depth && g.byStatement && !slices.Contains(g.opened[s.in], s) {
+		if g.opened[s.in] = append(g.opened[s.in], s); len(g.opened[s.in]) > maxOpenTrips {
+			engine.Abort(errTooManyNodes)
+		}
+	}
 	if g.scopeDepth() <= g.grain.depth {
 		return g.add(&Node{At: g.spanOf(t.in), Where: g.scope.brief(), term: t})
 	}

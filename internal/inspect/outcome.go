@@ -2,6 +2,7 @@ package inspect
 
 import (
 	"slices"
+	"strconv"
 
 	"github.com/adrepl/adrepl/internal/format"
 	"github.com/adrepl/adrepl/ir"
@@ -75,11 +76,29 @@ func (c *Call) adjointOf(param input, byLeaf []*ir.Data) format.Value {
 	for k := range leaves {
 		if adjoint := byLeaf[param.first+k]; adjoint != nil {
 			leaves[k] = *adjoint
-		} else if !c.inputs[param.first+k].IsLabel {
+		} else if c.inputs[param.first+k].LabelOf == nil {
 			leaves[k] = filled(leaves[k:k+1], func(int) float64 { return 0 })[0]
 		}
 	}
 	return valueOf(param.Shape, leaves)
+}
+
+// isAbsent reports whether parameter i holds a field of a variant that its enum is not.
+func (c *Call) isAbsent(i int) bool { return i < len(c.inputs) && !c.inputs[i].IsPresent(c.args, nil) }
+
+// labelled gives the value of parameter i its text, if it is a string or the tag of an enum.
+func (c *Call) labelled(i int, v Value) Value {
+	const longest = 40
+	if i >= len(c.inputs) || c.inputs[i].LabelOf == nil {
+		return v
+	}
+	switch shape := c.inputs[i].LabelOf; {
+	case shape.Form == ir.StringForm && v.Type.Rank == 1:
+		v.Text = strconv.Quote(format.Clip(format.Value{Shape: shape, Leaves: c.args[i : i+1]}.Text(), longest))
+	case shape.Form == ir.EnumForm && v.Type.Rank == 0 && v.Bits < uint64(len(shape.Parts)-1):
+		v.Text = shape.Parts[1+v.Bits].Name
+	}
+	return v
 }
 
 // valueOf gives leaves the shape, if they fit it, and else that of a tuple.

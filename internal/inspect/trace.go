@@ -194,7 +194,12 @@ func (r *recorder) Enter(block *ir.Block, frame engine.Frame) {
 	switch in := block.Parent; {
 	case in == nil && r.site == nil:
 		for i := range block.Params {
-			r.next(InputStep, CodeLine{Printed: r.root}, block.Params[i:i+1], frame)
+			if r.isAbsent(i) && !r.Whole {
+				continue
+			}
+			if s := r.next(InputStep, CodeLine{Printed: r.root}, block.Params[i:i+1], frame); s != nil {
+				s.Values[0] = r.labelled(i, s.Values[0])
+			}
 		}
 	case r.planner != nil:
 		r.planner.enter(block, r.scope)

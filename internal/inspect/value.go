@@ -16,6 +16,7 @@ const (
 type Value struct {
 	Type ir.Type
 	Bits uint64 // of a scalar
+	Text string // stands for all of it, if it is not empty
 	// Len counts an array's elements, or if it is sparse those that are not zero, up to one more than are kept.
 	Len      int
 	Elements []Value

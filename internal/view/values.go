@@ -54,7 +54,9 @@ func (o Options) text(v inspect.Value, width int) string {
 
 // elementsText writes no more than room numbers.
 func elementsText(v inspect.Value, digits int, room *int) (text string, whole bool) {
-	if !v.Type.IsArray() {
+	if v.Text != "" {
+		return v.Text, true
+	} else if !v.Type.IsArray() {
 		*room--
 		return format.Scalar(v.Type.Kind, v.Bits, digits), true
 	}
