@@ -273,13 +273,23 @@ type witness struct {
 	list   *listing.Listing
 	time   int
 	wanted []*event
+	// onlyPushed says that the first is a call whose own results are finite, so it was a slope that it saved.
+	onlyPushed bool
 	// seen has, for each wanted event, its own operands and then those of the primal operation that it derives from.
 	seen map[*event]*[2][]Operand
 }
 
 func (w *witness) Enter(block *ir.Block, frame engine.Frame) { w.enter(block, frame) }
 func (w *witness) Leave(block *ir.Block, _ engine.Frame)     { w.leave(block) }
-func (w *witness) After(in *ir.Instr, _ engine.Frame)        { w.after(in) }
+
+func (w *witness) After(in *ir.Instr, frame engine.Frame) {
+	if w.after(in) && w.time == w.wanted[0].time && in == w.wanted[0].in && in.Op == ir.OpCall {
+		w.onlyPushed = !slices.ContainsFunc(in.Results, func(v *ir.Value) bool {
+			_, found := firstNonFinite(frame.Heap(), frame.Word(v), v.Type)
+			return found
+		})
+	}
+}
 
 func (w *witness) Before(in *ir.Instr, frame engine.Frame) {
 	if !w.before(in) {

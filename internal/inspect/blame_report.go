@@ -148,12 +148,13 @@ func (c *Call) blameInput(found finding) string {
 }
 
 func (c *Call) describe(b *Blame, found finding, w *witness) {
-	b.Place, b.What, b.Value, b.Mend = found.span, c.quoted(found.span), found.value, mend(found)
+	ofSlope := isSlope(found.in) || w.onlyPushed
+	b.Place, b.What, b.Value, b.Mend = found.span, c.quoted(found.span), found.value, mend(found, ofSlope)
 	b.Sweep = [...]string{ir.Primal: "the function itself", ir.Tangent: "forward mode", ir.Adjoint: "the reverse sweep"}[sweepOf(&found.event)]
 	if sweepOf(&found.event) == ir.Primal && c.op != ir.OpJVP && c.varies() {
 		b.Sweep = "the forward sweep"
 	}
-	if isSlope(found.in) {
+	if ofSlope {
 		b.What = "the derivative of " + b.What
 	}
 	seen := w.seen[&found.event]
@@ -229,15 +230,15 @@ func operationName(in *ir.Instr) string {
 }
 
 // mend is what usually helps.
-func mend(found finding) string {
+func mend(found finding, ofSlope bool) string {
 	switch name := operationName(found.in); {
 	case slices.ContainsFunc(found.in.Args, func(v *ir.Value) bool { return v.IsConst() && v.Type.HasFloats() && !isFinite(v.Float()) }):
 		return "this is a constant that is not finite; a large finite number may serve in its place"
 	case name == "global" || name == "host":
 		return "the data already holds it; find it with is_nan, and leave it out or fill it in"
-	case isSlope(found.in) && (name == "norm" || name == "hypot"):
+	case ofSlope && (name == "norm" || name == "hypot"):
 		return "a length has no slope at zero; use the squared length, or sqrt(dot(v, v) + 1e-12)"
-	case (isSlope(found.in) || math.IsInf(found.value, 0)) && (name == "sqrt" || name == "cbrt"):
+	case (ofSlope || math.IsInf(found.value, 0)) && (name == "sqrt" || name == "cbrt"):
 		return fmt.Sprintf("%s has an infinite slope at 0; keep away from it, as in %[1]s(x + 1e-12), or handle 0 in a branch of its own", name)
 	case name == "sqrt":
 		return "sqrt of a negative number is NaN; if rounding took it below 0, write sqrt(max(x, 1e-12))"

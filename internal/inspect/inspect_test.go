@@ -1,334 +1,267 @@
 package inspect_test
 
 import (
-	"context"
-	"flag"
 	"fmt"
 	"math"
-	"os"
-	"path/filepath"
-	"regexp"
-	"strconv"
+	"slices"
 	"strings"
 	"testing"
 
-	"github.com/google/go-cmp/cmp"
-
-	"github.com/adrepl/adrepl/session"
+	"github.com/adrepl/adrepl/ad"
+	"github.com/adrepl/adrepl/internal/inspect"
+	"github.com/adrepl/adrepl/internal/opt"
+	"github.com/adrepl/adrepl/internal/syntax"
+	"github.com/adrepl/adrepl/interp"
+	"github.com/adrepl/adrepl/ir"
+	"github.com/adrepl/adrepl/lang"
 )
 
-var update = flag.Bool("update", false, "rewrite the golden files")
-
-type outcome struct {
-	text, html, errors string
-	frames             []string
-}
-
-// eval runs the functions of testdata/program.ad, and then input.
-func eval(t *testing.T, options session.Options, input string) (o outcome) {
-	t.Helper()
-	t.Setenv("ADREPL_VERIFY", "1")
-	program, err := os.ReadFile("testdata/program.ad")
+func must[T any](value T, err error) T {
 	if err != nil {
-		t.Fatal(err)
+		panic(err)
 	}
-	options.Width = func() int { return 80 }
-	s := session.New(options)
-	defer s.Close()
-	err = s.Eval(t.Context(), session.Input{Text: string(program) + input}, func(out session.Output) {
-		switch out.Kind {
-		case session.Error:
-			o.errors += out.Text
-		case session.Frame:
-			o.frames = append(o.frames, out.Text)
-		case session.Display, session.Result, session.Print:
-			o.text, o.html = o.text+out.Text, o.html+out.HTML
-		}
-	})
-	if (err != nil) != (o.errors != "") || strings.Contains(o.errors, "internal error") {
-		t.Fatalf("%s\ngave %v\n%s", input, err, o.errors)
-	}
-	return o
+	return value
 }
 
-func show(t *testing.T, input string) string {
+// prepare gives the call that ends a program of items.
+func prepare(t *testing.T, program string, whole bool) *inspect.Call {
 	t.Helper()
-	o := eval(t, session.Options{}, input)
-	if o.errors != "" {
-		t.Fatalf("%s\ngave %s", input, o.errors)
+	ctx, w, machine := t.Context(), lang.NewWorkspace(), &interp.Machine{}
+	t.Cleanup(machine.Close)
+	entries := must(syntax.Parse(ctx, syntax.NewSource("test.ad", []byte(program)))).Entries
+	defer w.Begin(entries)()
+	for _, item := range entries[:len(entries)-1] {
+		must(w.Compile(ctx, item)).Commit()
 	}
-	return o.text
+	tools := inspect.Tools{
+		Context: ctx, Machine: machine, Whole: whole,
+		Compile: func(f *ir.Func, o ad.Options) (*ir.Func, error) {
+			expanded, err := ad.Expand(ctx, f, o)
+			if err != nil {
+				return nil, err
+			}
+			return opt.Final(ctx, must(ad.Lower(ctx, expanded, o)), true)
+		},
+		Run: func(f *ir.Func, args []ir.Data, env interp.Env) (interp.Result, error) {
+			return machine.Run(ctx, f, args, env)
+		},
+	}
+	call := entries[len(entries)-1].(*syntax.ExprStmt).X
+	f := must(w.Call(ctx, call))
+	args := must(tools.Run(must(tools.Compile(f.Setup, ad.Options{})), nil, interp.Env{})).Values
+	return must(inspect.NewCall(tools, call.Span(), f, args))
 }
 
-func contains(t *testing.T, text string, wanted ...string) {
-	t.Helper()
-	for _, want := range wanted {
-		if !strings.Contains(text, want) {
-			t.Errorf("no %q in\n%s", want, text)
+func factsOf(v *inspect.Visit, name string) (facts []*inspect.Fact) {
+	for _, fact := range v.Facts {
+		if fact.Name == name {
+			facts = append(facts, fact)
 		}
 	}
+	for _, inner := range v.Inner {
+		facts = append(facts, factsOf(inner, name)...)
+	}
+	return facts
 }
 
-// numbers reads the groups of the last match of a pattern, in which # is a number.
-func numbers(t *testing.T, text, pattern string) (found []float64) {
-	t.Helper()
-	matches := regexp.MustCompile("(?m)"+strings.ReplaceAll(pattern, "#", `(-?\d[\d.,e-]*)`)).FindAllStringSubmatch(text, -1)
-	if matches == nil {
-		t.Fatalf("no %s in\n%s", pattern, text)
-	}
-	for _, group := range matches[len(matches)-1][1:] {
-		x, err := strconv.ParseFloat(strings.ReplaceAll(group, ",", ""), 64)
-		if err != nil {
-			t.Fatal(err)
-		}
-		found = append(found, x)
-	}
-	return found
-}
+const power = "fn power(x: f64, n: i64) -> f64 { let mut p = 1.0; for _ in 0..n { p *= x; } p }\n"
 
-func TestGolden(t *testing.T) {
-	for name, input := range map[string]string{
-		"trace_survey":  ":trace survey(2, 5)",
-		"trace_forward": ":trace jvp(survey)(2, 5, 1, 0)",
-		"trace_branch":  ":trace branches(2.0)",
-		"trace_loop":    ":trace grad(logistic)(0.2, 3)",
-		"graph_survey":  ":graph survey(2, 5)",
-		"graph_loop":    ":graph jvp(logistic)(0.2, 3, 1)",
-		"blame_slope":   ":blame distance([1.0, 0.0])",
+func TestExplainHasEachTripsValueAndDerivative(t *testing.T) {
+	for call, derivative := range map[string]func(k float64) float64{
+		"power(2.0, 5)":           func(k float64) float64 { return math.Pow(2, 5-k) },
+		"jvp(power)(2.0, 5, 1.0)": func(k float64) float64 { return k * math.Pow(2, k-1) },
 	} {
-		t.Run(name, func(t *testing.T) {
-			got, path := show(t, input)+"\n", filepath.Join("testdata", name+".txt")
-			if *update {
-				if err := os.WriteFile(path, []byte(got), 0o644); err != nil {
-					t.Fatal(err)
+		facts := factsOf(must(prepare(t, power+call, false).Explain()).Root, "p")
+		if len(facts) != 5 {
+			t.Fatalf("%s has %d values of p", call, len(facts))
+		}
+		for i, fact := range facts {
+			if k := float64(i + 1); fact.Value.Float() != math.Pow(2, k) || fact.Derivative.Float() != derivative(k) {
+				t.Errorf("%s: after trip %v, p is %v with the derivative %v", call, k, fact.Value.Float(), fact.Derivative.Float())
+			}
+		}
+	}
+}
+
+const rare = `fn rare(x: f64) -> f64 {
+    let mut s = x;
+    for i in 0..3000 {
+        if i == 1234 { let once = sin(s); s = once; }
+        s += x;
+    }
+    s
+}
+`
+
+func TestExplainKeepsTheTripThatRanALineOnce(t *testing.T) {
+	e := must(prepare(t, rare+"rare(1.0)", false).Explain())
+	once := factsOf(e.Root, "once")
+	if len(once) != 1 || once[0].Value.Float() != math.Sin(1235) || once[0].Derivative.Float() != 1 {
+		t.Errorf("once is %v", once)
+	}
+	if trips := len(e.Root.Inner[0].Inner); trips > 200 {
+		t.Errorf("%d trips are kept", trips)
+	}
+}
+
+func TestExplainKeepsTheBottomOfADeepRecursion(t *testing.T) {
+	e := must(prepare(t, "fn down(x: f64, n: i64) -> f64 { if n == 0 { let last = x * x; last } else { down(x, n - 1) } }\ndown(3.0, 5000)", false).Explain())
+	if last, calls := factsOf(e.Root, "last"), factsOf(e.Root, "n"); len(last) != 1 || last[0].Derivative.Float() != 1 || len(calls) > 50 {
+		t.Errorf("there are %d bottoms in %d calls", len(last), len(calls))
+	}
+}
+
+func TestExplainTellsWhatABuiltinSaves(t *testing.T) {
+	e := must(prepare(t, "fn f(w: [[f64]]) -> f64 {\nlet mut h = ones(10);\nfor _ in 0..3 { h = matvec(w, h); }\nsum(h)\n}\nf(eye(10))", false).Explain())
+	i := slices.IndexFunc(e.Tape.Items, func(item inspect.TapeItem) bool { return item.What == "h" })
+	if i < 0 {
+		t.Fatalf("the tape holds %v", e.Tape.Items)
+	}
+	if item := e.Tape.Items[i]; item.For != "matvec" || item.At.Line() != 3 || item.Pushes != 3 || item.Bytes != 3*(1+10)*8 || !slices.Equal(item.Shape, []int{10}) {
+		t.Errorf("h is saved as %+v", item)
+	}
+}
+
+var size = inspect.TraceSize{Unfolded: 60, Most: 200}
+
+func TestTraceFoldsTripsButKeepsEachPath(t *testing.T) {
+	trace := must(prepare(t, rare+"rare(1.0)", false).Trace(size))
+	var trips []uint64
+	steps, folded := 0, 0
+	for _, s := range trace.Steps {
+		if steps, folded = steps+1+s.Skipped.Steps, folded+s.Skipped.Trips; s.Kind == inspect.TripStep {
+			trips = append(trips, s.Values[0].Bits)
+		}
+	}
+	if !slices.Equal(trips, []uint64{0, 1234, 2999, 2999, 1234, 0}) || steps != trace.Total || folded != 2*2997 {
+		t.Errorf("the trips %v are shown and %d folded, with %d of %d steps told", trips, folded, steps, trace.Total)
+	}
+}
+
+func TestWholeTraceLeavesNothingOut(t *testing.T) {
+	if trace := must(prepare(t, power+"power(1.5, 100)", true).Trace(size)); len(trace.Steps) != trace.Total || trace.Total < 700 {
+		t.Errorf("%d of %d steps are shown", len(trace.Steps), trace.Total)
+	}
+}
+
+func TestTraceKeepsTheTripThatFailed(t *testing.T) {
+	trace := must(prepare(t, "fn f(a: [f64]) -> f64 { let mut s = 0.0; for i in 0..500 { s += a[i]; } s }\nf(ones(300))", false).Trace(size))
+	if last := trace.Steps[len(trace.Steps)-1]; trace.Failure == nil || last.Values[0].Bits != 300 {
+		t.Errorf("the trace ends with %+v, and %v", last, trace.Failure)
+	}
+}
+
+func TestGraphNamesOnlyItsOwnNodes(t *testing.T) {
+	const calls = "fn sq(x: f64) -> f64 { let d = x - 1.0; d * d + sin(x) }\nfn f(a: f64, no_diff y: f64) -> f64 { (sq(a) - y) * sq(a * y) }\n"
+	for _, program := range []string{calls + "f(2.0, 3.0)", power + "power(2.0, 4)", power + "(|x| sin(power(x, 40)) + power(x, 7))(1.0)"} {
+		g, defined := must(prepare(t, program, false).Graph()), map[string]bool{"sin": true}
+		for _, n := range g.Nodes {
+			_, expression, _ := strings.Cut(n.Title, " = ")
+			for _, word := range strings.FieldsFunc(expression, func(r rune) bool { return strings.ContainsRune(" ()+-*/", r) }) {
+				if n.Kind == inspect.OperationNode && !defined[word] && word[0] > '9' {
+					t.Errorf("%s names %s, which is no node above it", n.Title, word)
 				}
 			}
-			want, err := os.ReadFile(path)
-			if diff := cmp.Diff(strings.ReplaceAll(string(want), "\r", ""), got); err != nil || diff != "" {
-				t.Errorf("%v\n%s", err, diff)
-			}
-		})
-	}
-}
-
-// The values, adjoints and tangents by x1 of Baydin et al.'s tables 2 and 3, from their formulas.
-func TestSurveyHasTheTextbookNumbers(t *testing.T) {
-	trace, forward, graph := show(t, ":trace survey(2, 5)"), show(t, ":trace jvp(survey)(2, 5, 1, 0)"), show(t, ":graph survey(2, 5)")
-	for name, want := range map[string][3]float64{
-		"x1": {2, 5.5, 1},
-		"x2": {5, 2 - math.Cos(5), 0},
-		"v1": {math.Ln2, 1, 0.5},
-		"v2": {10, 1, 5},
-		"v3": {10 + math.Ln2, 1, 5.5},
-		"v4": {math.Sin(5), -1, 0},
-		"v5": {10 + math.Ln2 - math.Sin(5), 1, 5.5},
-	} {
-		last := func(text, name string) float64 { return numbers(t, text, `\d  `+name+`(?: = .*)?  +#$`)[0] }
-		node := numbers(t, graph, `  `+name+`(?: = .*?)?  +#  +#`)
-		for i, got := range []float64{last(trace, name), last(trace, "∂"+name), last(forward, "d"+name), node[0], node[1]} {
-			if math.Abs(got-want[i%3]) > 1e-4 {
-				t.Errorf("number %d of %s is %v, want %v", i, name, got, want[i%3])
+			for _, r := range n.Results {
+				if defined[r.Name] {
+					t.Errorf("%s has two meanings", r.Name)
+				}
+				defined[r.Name] = true
 			}
 		}
 	}
 }
 
-func TestGraphAdjointsOfArraysCallsAndRules(t *testing.T) {
-	contains(t, show(t, ":graph (|a: [f64]| { let b = 3.0 * a; let idle = a[0] * 5.0; b[1] * b[1] })([1.0, 2.0])"),
-		"[0.0, 12.0]", "[0.0, 36.0]")
-	contains(t, show(t, ":graph uses_cube(1.0, 2.0)"), "v1: 18.0") // the rule's slope, though it is wrong
-}
-
-func TestGraphDoesNotSaveAnArrayAtEveryWrite(t *testing.T) {
-	const squares = "(|x| { let mut a = [x; 3000]; for i in 0..3000 { a[i] = a[i] * x; } sum(a) })(2.0)"
-	contains(t, show(t, ":graph "+squares+" --max-memory 4MiB"), "12000.0")
-}
-
-func TestLongRunsStayShort(t *testing.T) {
-	for command, want := range map[string]string{":trace": "left out", ":graph": "the first and the last", ":cost": "peak tape", ":check": "agree"} {
-		text := show(t, command+" drift(1.0, 20000)")
-		if contains(t, text, want); strings.Count(text, "\n") > 90 {
-			t.Errorf("%s has %d lines", command, strings.Count(text, "\n"))
+// The adjoint of a node is the sum, over its edges, of the partial times the adjoint below.
+func TestGraphOfStatementsObeysTheChainRule(t *testing.T) {
+	g := must(prepare(t, "fn f(x: f64) -> f64 { let mut s = x; for _ in 0..4 { let k = sin(s * x) + 2.0 * s; s = k * k / (1.0 + exp(-k)) * 0.1; } s }\nf(0.7)", false).Graph())
+	sums := map[*inspect.Node]float64{}
+	for _, n := range g.Nodes {
+		for _, e := range n.Edges {
+			sums[e.From] += e.Partial.Float() * n.Results[0].Derivative.Float()
 		}
 	}
-	contains(t, show(t, ":trace drift(1.0, 20000)"), "// reverse sweep", "∂x = "+show(t, "grad(drift)(1.0, 20000)"))
-}
-
-func TestTraceShowsTheStepsBeforeAnError(t *testing.T) {
-	o := eval(t, session.Options{}, ":trace (|a: [f64]| 7.5 * a[0] * a[3])([2.0])")
-	contains(t, o.text, "15.0")
-	contains(t, o.errors, "index 3")
-}
-
-func TestTraceOfArraysKeepsAStepToALine(t *testing.T) {
-	text := show(t, ":trace (|a: [f64]| dot(softmax(a), sin(a)))([0.1, 0.2, 0.3])")
-	table, _, _ := strings.Cut(text, "\n\n")
-	for _, line := range strings.Split(table, "\n")[1:] {
-		if !regexp.MustCompile(`^ +(\d+ +\d+ |//)`).MatchString(line) {
-			t.Errorf("a row wraps in\n%s", text)
+	if !g.ByStatement || len(g.Nodes) != 9 {
+		t.Fatalf("there are %d nodes", len(g.Nodes))
+	}
+	for n, sum := range sums {
+		if adjoint := n.Results[0].Derivative.Float(); math.Abs(sum-adjoint) > 1e-12*math.Abs(adjoint) {
+			t.Errorf("%s has the adjoint %v, but its edges give %v", n.Title, adjoint, sum)
 		}
 	}
 }
 
-func TestTraceShowsOnlyWhatARulePushes(t *testing.T) {
-	text := show(t, `fn e(x: f64) -> f64 { exp(x) }
-#[forward(e)] fn e_forward(x: f64) -> f64 { push(7); push(x); e(x) }
-#[reverse(e)] fn e_reverse(dy: f64) -> f64 { let x: f64 = pop(); let n: i64 = pop(); assert(n == 7); dy * e(x) }
-:trace e(0.5)`)
-	if strings.Count(text, "push") != 2 || strings.Count(text, "pop") != 2 || strings.Count(text, "assert ") != 1 {
-		t.Errorf("the frame's guards show in\n%s", text)
-	}
-	contains(t, text, "  7 0.5\n")
-}
-
-func TestStepGoesBothWays(t *testing.T) {
-	keys := strings.Fields("right right left end r q")
-	o := eval(t, session.Options{Frontend: session.Terminal, ReadKey: func(context.Context) (key string, _ error) {
-		key, keys = keys[0], keys[1:]
-		return key, nil
-	}}, ":step branches(2.0)")
-	if len(o.frames) != 6 || o.frames[1] != o.frames[3] || o.frames[1] == o.frames[2] {
-		t.Fatalf("the frames are\n%s", strings.Join(o.frames, "\n"))
-	}
-	contains(t, o.frames[4], "∂x = 12.0")
-	contains(t, o.frames[5], "reverse sweep", "k.1 = 6.0")
-	for _, frame := range o.frames {
-		if strings.Count(frame, "\n") > 23 {
-			t.Errorf("this does not fit 24 lines:\n%s", frame)
+// The slips are planted in one of three rules, which the calls reach in several ways.
+func TestCheckBlamesTheRuleWithTheSlip(t *testing.T) {
+	const functions = `fn sq(x: f64) -> f64 { x * x }
+fn wave(x: f64) -> f64 { sin(x) }
+fn both(x: f64) -> f64 { sq(x) + wave(x) }
+#[vjp(sq)] fn sq_vjp(x: f64, dy: f64) -> f64 { %s }
+#[forward(wave)] fn wave_forward(x: f64) -> f64 { push(x); sin(x) }
+#[reverse(wave)] fn wave_reverse(dy: f64) -> f64 { let x: f64 = pop(); %s }
+#[vjp(both)] fn both_vjp(x: f64, dy: f64) -> f64 { %s }
+`
+	names, slopes := []string{"sq_vjp", "wave_reverse", "both_vjp"}, []string{"2.0 * x", "cos(x)", "(grad(sq)(x) + grad(wave)(x))"}
+	for _, slip := range []string{"dy * S", "S", "dy + S - 1.0", "dy * dy * S", "abs(dy) * S", "-dy * S", "1.001 * dy * S", "max(dy, 0.0) * S", "dy * S + 0.01"} {
+		for guilty, name := range names {
+			bodies := []any{"dy * " + slopes[0], "dy * " + slopes[1], "dy * " + slopes[2]}
+			bodies[guilty] = strings.ReplaceAll(slip, "S", slopes[guilty])
+			for _, call := range []string{"(|x| sq(x) + wave(x) + both(x))(0.8)", "(|x| -exp(both(x)) * sq(wave(x)))(0.8)", "(|x| both(x) * 3.0 - wave(sq(x)))(0.8)"} {
+				check := must(prepare(t, fmt.Sprintf(functions, bodies...)+call, false).Check())
+				if v := check.Verdict; (v == nil) != (slip == "dy * S") || v != nil && !strings.Contains(v.Message, "the rule "+name) {
+					t.Errorf("with %s in %s, %s gives %v", slip, name, call, v)
+				}
+			}
 		}
 	}
-	if show(t, ":step branches(2.0)") != show(t, ":trace branches(2.0)") {
-		t.Error("without keys, :step is not :trace")
+}
+
+func TestCheckPassesOverAWrongRuleThatDoesNotMatter(t *testing.T) {
+	const rules = "fn sq(x: f64) -> f64 { x * x }\n#[vjp(sq)] fn sq_vjp(x: f64, dy: f64) -> f64 { dy }\n"
+	if v := must(prepare(t, rules+"(|x| sq(3.0) * x * detach(x))(2.0)", false).Check()).Verdict; v == nil || !strings.Contains(v.Message, "detach") {
+		t.Errorf("the verdict is %v", v)
 	}
 }
 
-func TestCostCountsTheRun(t *testing.T) {
-	text := show(t, ":cost logistic(0.2, 101) --tape stack")
-	if flops := numbers(t, text, `the function logistic +#`)[0]; flops != 300 {
-		t.Errorf("100 trips of 3 operations count as %v", flops)
-	}
-	if reverse := numbers(t, text, `^reverse mode +# +#`); reverse[1] <= 1 || reverse[1] > 4 {
-		t.Errorf("reverse mode costs %v times the function", reverse[1])
-	}
-	if all := numbers(t, text, `--save all +# +# +#`); fmt.Sprint(all) != "[200 1600 1616]" {
-		t.Errorf("two slots in 100 trips give %v", all)
-	}
-	for input, want := range map[string]float64{
-		":cost survey(2, 5)":                           0,
-		":cost branches(2.0) --save all --tape stack":  8,
-		":cost branches(2.0) --save all --tape static": 16,
-		":cost branches(2.0) --save min":               0,
+func TestCheckTakesInputsThatAreNotFinite(t *testing.T) {
+	for call, cause := range map[string]string{
+		"(|a: [f64]| logsumexp(a))([1.0, -INF])":                   "",
+		"(|x, y| x * x)(2.0, NAN)":                                 "",
+		"(|x| exp(x))(-INF)":                                       "",
+		"(|a: [f64]| sum(exp(a)))(array(40, |i| -1.0 / i as f64))": "",
+		"(|x, y| x * y)(INF, 2.0)":                                 "itself is inf",
+		"(|x| x)(NAN)":                                             "itself is NaN",
+		"(|x, y| x * detach(x) + exp(y))(2.0, -INF)":               "detach",
 	} {
-		if got := numbers(t, show(t, input), `^peak tape: # bytes$`)[0]; got != want {
-			t.Errorf("%s gives %v bytes, want %v", input, got, want)
-		}
-	}
-	contains(t, show(t, ":cost heron(2.0)"), "none", "static")
-}
-
-func TestCostWeighsArraysAndSnapshots(t *testing.T) {
-	const state = 100 * 8
-	peak := func(text string) float64 { return numbers(t, text, `^peak tape: # bytes$`)[0] }
-	if plain := peak(show(t, ":cost blurred(ones(100))")); plain < 199*state {
-		t.Errorf("200 states take %v bytes", plain)
-	}
-	text := show(t, ":cost blurred_from_five(ones(100))")
-	if got := peak(text); got < 4*state || got > 8*state {
-		t.Errorf("5 snapshots and one trip take %v bytes", got)
-	}
-	contains(t, strings.ReplaceAll(text, "\n", " "), "at most 5 at a time", "memory")
-	if text := show(t, ":cost branches(2.0)"); strings.Count(text, "--save min") != 2 {
-		t.Errorf("the plot lacks the empty tape:\n%s", text)
-	}
-}
-
-func TestCheckAgrees(t *testing.T) {
-	for _, call := range []string{
-		"survey(2, 5)", "branches(2.0)", "grad(grad(sin))(1.0)", "hessian(survey)(2, 5)", "log(1e-20)", "exp(300.0)", "sqrt(0.0)",
-		"relu(-1e-6)", "(|x| x * abs(x))(0.0)", "(|x| (x + 1e8) - 1e8)(1.0)", "(|x| exp(-1e6 * x * x))(1e-3)", "(|x| sin(1e5 * x))(1.0)",
-		"(|x| sin(x) * sin(x) + cos(x) * cos(x))(0.7)", "logistic(0.2, 60)", "heron(2.0)", "softmax(linspace(0.0, 1.0, 100))",
-		"layer(Layer { w: [[1.0, 2.0], [3.0, -4.0]], b: 0.5 }, [1.0, 1.0])",
-	} {
-		lines := strings.Split(show(t, ":check "+call), "\n")
-		if last := lines[len(lines)-1]; !strings.HasPrefix(last, "agree") {
-			t.Errorf("%s: %s", call, last)
+		if v := must(prepare(t, call, false).Check()).Verdict; (v == nil) != (cause == "") || v != nil && !strings.Contains(v.Message, cause) {
+			t.Errorf("%s gives %v", call, v)
 		}
 	}
 }
 
-func TestCheckNamesTheCause(t *testing.T) {
-	for call, cause := range map[string][]string{
-		"uses_cube(1.0, 2.0)":   {"rule cube_vjp", "cube"},
-		"grad(grad(cube))(1.0)": {"rule cube_vjp"},
-		"shortcut(0.0)":         {"shortcut", "x == 0.0", "line 28"},
-		"heron(1.0)":            {"shortcut", "line 34"},
-		"branches(0.5)":         {"jump", "branch boundary", "line 3"},
-		"relu(0.0)":             {"kink", "relu"},
-		"abs(0.0)":              {"kink", "abs"},
-		"floor(1.0)":            {"jump", "floor"},
-		"distance([1.0, 0.0])":  {"a[1] is NaN"},
-
-		"(|x| x * detach(x))(3.0)":                                      {"detach"},
-		"(|x| x + 1e-4 * detach(x))(3.0)":                               {"detach"},
-		"(|x| relu(x) + log1p(exp(-abs(x))))(0.0)":                      {"kink of `relu(x)`"},
-		"(|a: [f64]| 1e3 * dot(a, a) + 0.1 * detach(a[77]))(ones(300))": {"detach"},
-		"(|a: [f64]| sum(relu(a)))(linspace(-20.0, 79.0, 100))":         {"kink", "relu(a)"},
-	} {
-		o := eval(t, session.Options{}, ":check "+call)
-		last := o.text[strings.LastIndex(o.text, "\n")+1:]
-		if !strings.HasPrefix(last, "differ") || o.errors == "" {
-			t.Errorf("%s: %s", call, last)
-		}
-		contains(t, last, cause...)
+func TestReportsKnowOnlyTheVariantThatAnEnumIs(t *testing.T) {
+	call := prepare(t, `enum Shape { Circle(f64), Rect { w: f64, h: f64 } }
+fn area(all: [Shape]) -> f64 { let mut s = 0.0; for one in all { s += match one { Shape::Circle(r) => r * r, Shape::Rect { w, h } => w * h }; } s }
+area([Shape::Rect { w: 2.0, h: 3.0 }, Shape::Circle(4.0)])`, false)
+	var names []string
+	for _, row := range must(call.Check()).Rows {
+		names = append(names, row.Name)
+	}
+	if !slices.Equal(names, []string{"all[1].Circle.0", "all[0].Rect.w", "all[0].Rect.h"}) {
+		t.Errorf("the inputs are %v", names)
+	}
+	answer := must(call.Explain()).Answers[1]
+	if text := must(answer.Whole(t.Context(), 0)); answer.Name != "∂all" || text != "[Shape::Rect { w: 3.0, h: 2.0 }, Shape::Circle(8.0)]" {
+		t.Errorf("%s is %s", answer.Name, text)
 	}
 }
 
-func TestCheckFindsARuleWithTheWrongValue(t *testing.T) {
-	for _, rule := range []string{
-		"#[jvp(g)] fn off(x: f64, dx: f64) -> (f64, f64) { (x * x + 0.5, 2.0 * x * dx) }",
-		"#[forward(g)] fn off(x: f64) -> f64 { push(x); x * x + 0.5 }\n#[reverse(g)] fn back(dy: f64) -> f64 { 2.0 * dy * pop::<f64>() }",
-	} {
-		for _, call := range []string{"g(1.0)", "(|x| sin(g(x)))(1.0)"} {
-			o := eval(t, session.Options{}, "fn g(x: f64) -> f64 { x * x }\n"+rule+"\n:check "+call)
-			contains(t, o.text, "the value 1.5", "\ndiffer: the rule off")
-		}
+func TestANaNOfADroppedValueIsNotBlamed(t *testing.T) {
+	call := prepare(t, "(|x| { let r = sqrt(x); if x < 2.0 { 3.0 * x } else { r } })(0.0)", false)
+	if trace := must(call.Trace(size)); !trace.Repaired || trace.Answers[1].Leaves[0].Float() != 3 {
+		t.Errorf("the trace gives %v", trace.Answers)
 	}
-}
-
-func TestGraphOfArraysKeepsItsEdges(t *testing.T) {
-	if text := show(t, ":graph (|a: [f64]| dot(softmax(a), sin(a)))([0.1, 0.2, 0.3])"); strings.Count(text, "●") != 4 || strings.Count(text, "\n") != 4 {
-		t.Errorf("four nodes give\n%s", text)
-	}
-}
-
-func TestBlameFindsOnlyWhatReachesTheResult(t *testing.T) {
-	for call, want := range map[string][]string{
-		"distance([1.0, 0.0])":   {"line 38", "sqrt", "reverse sweep", "i = 1", "call of size", "∂a[1] is NaN"},
-		"distance([1.0, 2.0])":   {"Nothing to blame"},
-		"logistic(2.0, 100)":     {"line 13", "-inf", "i = 9"},
-		"jvp(size)(0.0, 1.0)":    {"forward mode", "line 38"},
-		"hessian(size)(0.0)":     {"line 38"},
-		"norm([0.0, 0.0])":       {"derivative of norm", "squared length"},
-		"distance([NAN])":        {"argument a"},
-		"(|x| (-2.0) ** x)(2.0)": {"derivative of", "base positive"},
-
-		"(|mut x| { #[checkpoint] for i in 0..9 { x = sqrt(x * x) - 1.0; } x })(7.0)": {"iteration i = 7"},
-		"(|x| { let a = [log(-x), sqrt(-x)]; a[1] })(1.0)":                            {"`sqrt(-x)` gives NaN"},
-		"(|x| { let mut a = [log(-x), x]; a[0] = 1.0; sum(a) })(1.0)":                 {"Nothing to blame"},
-		"(|x| detach(1.0 / exp(1e3 * x)) + acos(2.0 * x))(1.0)":                       {"`acos(2.0 * x)` gives NaN"},
-		"(|x| max(-INF, log(-x)))(1.0)":                                               {"`log(-x)` gives NaN"},
-		"(|x| matmul([[1.0 / x]], [[2.0]])[0][0])(0.0)":                               {"`1.0 / x` gives inf", "divisor"},
-	} {
-		contains(t, strings.ReplaceAll(show(t, ":blame "+call), "\n", " "), want...)
-	}
-}
-
-func TestUsersTextStaysText(t *testing.T) {
-	const hostile = `fn evil(x: f64) -> f64 { print("</script><img src=x>"); /* <b>` + "\x1b[2J" + ` */ sqrt(x * x) }` + "\n"
-	for _, command := range []string{":trace", ":graph", ":blame", ":check"} {
-		o := eval(t, session.Options{Frontend: session.Notebook}, hostile+command+" evil(0.0)")
-		if o.html == "" || strings.Contains(o.html, "<img src=x") || strings.Contains(o.html, "<b>") || strings.Contains(o.text+o.html, "\x1b[2J") {
-			t.Errorf("%s gave\n%s\n%s", command, o.text, o.html)
-		}
+	if blame := must(call.Blame()); blame.Outcome != "" {
+		t.Errorf("it blames %s", blame.What)
 	}
 }

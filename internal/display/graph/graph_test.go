@@ -45,7 +45,7 @@ func TestTextStaysText(t *testing.T) {
 		Label []string `xml:"text"`
 		Lines []string `xml:"g>text"`
 	}
-	if err := xml.Unmarshal([]byte(g.SVG()), &svg); err != nil || !slices.Equal(append(svg.Label, svg.Lines...), []string{hostile, hostile}) {
+	if err := xml.Unmarshal([]byte(g.SVG(false)), &svg); err != nil || !slices.Equal(append(svg.Label, svg.Lines...), []string{hostile, hostile}) {
 		t.Errorf("the SVG reads back as %q, %v", svg, err)
 	}
 	if n := strings.Count(g.DOT(), `label="\"><script>\\N&amp;"`); n != 2 {
@@ -60,8 +60,8 @@ func TestLanesFollowEachValueToItsLastUse(t *testing.T) {
 		}
 		return n
 	}
-	got := Graph{from(), from(), from(0), from(0, 1), from(2, 3), from(1), from(4, 5)}.Lanes()
-	want := []string{"●     ", "│ ●   ", "├─│─● ", "●─┤ │ ", "●─│─╯ ", "│ ●   ", "●─╯   "}
+	got, _ := Graph{from(), from(), from(0), from(0, 1), from(2, 3), from(1), from(4, 5)}.Lanes()
+	want := []string{"●      ", "│ ●    ", "├─│─●  ", "●─┤ │  ", "●─│─╯  ", "│ ●    ", "●─╯    "}
 	if !slices.Equal(got, want) {
 		t.Errorf("got\n%s", strings.Join(got, "\n"))
 	}
