@@ -8,7 +8,6 @@ import (
 	"github.com/adrepl/adrepl/ad"
 	"github.com/adrepl/adrepl/internal/display"
 	"github.com/adrepl/adrepl/internal/formula"
-	"github.com/adrepl/adrepl/internal/inspect"
 	"github.com/adrepl/adrepl/internal/syntax"
 	"github.com/adrepl/adrepl/ir"
 )
@@ -19,7 +18,7 @@ func Math(ctx context.Context, name string, result *ir.Shape, wrt []bool, d *ad.
 	if name == "closure" || strings.ContainsFunc(name, func(r rune) bool { return !syntax.IsNamePart(r) && !syntax.IsNameStart(r) }) {
 		name = "f"
 	}
-	problem := &formula.Problem{Primal: d.Primal, VJP: inspect.StageOf(d, "trim"), Wrt: wrt, Results: leafNames(name, result)}
+	problem := &formula.Problem{Primal: d.Primal, VJP: stage(d, "trim"), Wrt: wrt, Results: leafNames(name, result)}
 	names := ir.Names(d.Primal)
 	for _, param := range d.Primal.Params() {
 		problem.Params = append(problem.Params, names[param])
