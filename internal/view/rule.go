@@ -49,3 +49,5 @@ func (r Rule) Document() display.Document {
 	}
 	return doc
 }
+
+func stage(d *ad.Derivation, name string) *ir.Func { return inspect.StageOf(d, name) }
