@@ -7,7 +7,9 @@ import (
 
 	"github.com/adrepl/adrepl/ad"
 	"github.com/adrepl/adrepl/internal/display"
+	"github.com/adrepl/adrepl/internal/format"
 	"github.com/adrepl/adrepl/internal/formula"
+	"github.com/adrepl/adrepl/internal/inspect"
 	"github.com/adrepl/adrepl/internal/syntax"
 	"github.com/adrepl/adrepl/ir"
 )
@@ -18,7 +20,7 @@ func Math(ctx context.Context, name string, result *ir.Shape, wrt []bool, d *ad.
 	if name == "closure" || strings.ContainsFunc(name, func(r rune) bool { return !syntax.IsNamePart(r) && !syntax.IsNameStart(r) }) {
 		name = "f"
 	}
-	problem := &formula.Problem{Primal: d.Primal, VJP: stage(d, "trim"), Wrt: wrt, Results: leafNames(name, result)}
+	problem := &formula.Problem{Primal: d.Primal, VJP: inspect.StageOf(d, "trim"), Wrt: wrt, Results: format.LeafNames(name, result)}
 	names := ir.Names(d.Primal)
 	for _, param := range d.Primal.Params() {
 		problem.Params = append(problem.Params, names[param])
@@ -38,25 +40,6 @@ func Math(ctx context.Context, name string, result *ir.Shape, wrt []bool, d *ad.
 		text = append(text, display.Aside("%s", note))
 	}
 	return display.Document{display.Raw{Fallback: text, LaTeX: f.LaTeX(notes...)}}, nil
-}
-
-// leafNames names the leaves of a value: f.0, f.1.x.
-func leafNames(name string, s *ir.Shape) []string {
-	switch {
-	case len(s.Leaves()) == 1 && s.Form != ir.StructForm:
-		return []string{name}
-	case s.Form == ir.ArrayForm:
-		return leafNames(name, s.Parts[0])
-	}
-	var names []string
-	for i, part := range s.Parts {
-		field := fmt.Sprint(i)
-		if s.Form == ir.StructForm {
-			field = s.Fields[i]
-		}
-		names = append(names, leafNames(name+"."+field, part)...)
-	}
-	return names
 }
 
 func formulaTable(rows []formula.Row) display.Table {

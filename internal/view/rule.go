@@ -49,5 +49,3 @@ func (r Rule) Document() display.Document {
 	}
 	return doc
 }
-
-func stage(d *ad.Derivation, name string) *ir.Func { return inspect.StageOf(d, name) }
