@@ -103,7 +103,12 @@ type Error struct {
 	Next *Error
 	// Within is the innermost call that was under way, if a run failed.
 	Within *Call
+	// Cause is that of the assertion that failed, if it has one.
+	Cause error
 }
+
+// Unwrap gives the cause, for errors.Is.
+func (e *Error) Unwrap() error { return e.Cause }
 
 // A Call is one that was under way, or several from one place in a recursion.
 type Call struct {
