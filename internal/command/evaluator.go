@@ -42,6 +42,8 @@ type Evaluator interface {
 	Compile(*ir.Func) (*ir.Func, error)
 	Run(*ir.Func, []ir.Data, interp.Env) (interp.Result, error)
 	Execute(*ir.Func, ...ir.Data) (interp.Result, error)
+	// Repeat is Execute in silence, for as long as again asks after each run.
+	Repeat(f *ir.Func, args []ir.Data, again func() bool) error
 	// QuietEnv is for a run that is only measured: it prints and writes nothing.
 	QuietEnv() interp.Env
 	Machine() *interp.Machine
