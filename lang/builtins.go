@@ -209,7 +209,7 @@ func (c *checker) data(u *use, t *typ) *typ {
 func outputBuiltins() []*builtin {
 	return []*builtin{{
 		name: "print", most: anyNumber, takesText: true,
-		check: checkPrint,
+		check: checkPrinting,
 		lower: func(l *lowerer, args []value, t *typ) value { return l.host("print", ir.Output, args, t) },
 	}, {
 		name: "assert", least: 1, most: 2, takesText: true,
@@ -257,13 +257,6 @@ func withRemark(message string, args []value) string {
 		return message + ": " + withoutHoles(args[n-1].t.name)
 	}
 	return message
-}
-
-func checkPrint(c *checker, u *use) *typ {
-	if len(u.args) > 1 && u.args[0].is(textForm) && withoutHoles(u.args[0].name) != u.args[0].name {
-		c.warn(u.at(0), `list the values in order: print("x =", x)`, "print does not fill in {}")
-	}
-	return tupleOf()
 }
 
 func (c *checker) needTexts(u *use, first int) {
