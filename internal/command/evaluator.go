@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 
+	"github.com/adrepl/adrepl/ad"
 	"github.com/adrepl/adrepl/internal/display"
 	"github.com/adrepl/adrepl/internal/files"
 	"github.com/adrepl/adrepl/internal/format"
@@ -40,6 +41,8 @@ type Evaluator interface {
 
 	// Compile takes a function from what lang made to what Run runs. Execute does both.
 	Compile(*ir.Func) (*ir.Func, error)
+	// CompileWith takes the options of derivatives from its caller, not from the settings.
+	CompileWith(*ir.Func, ad.Options) (*ir.Func, error)
 	Run(*ir.Func, []ir.Data, interp.Env) (interp.Result, error)
 	Execute(*ir.Func, ...ir.Data) (interp.Result, error)
 	// Repeat is Execute in silence, for as long as again asks after each run.
