@@ -43,9 +43,19 @@ async function open(page, path) {
   await opened(page, path);
 }
 
+/** Runs the open notebook up to the error that ends it. */
 async function runAll(page) {
   await command(page, "notebook:clear-all-cell-outputs");
-  await command(page, "notebook:run-all-cells").catch(() => {}); // the cells tell of an error
+  await command(page, "notebook:run-all-cells");
+  await page.waitForFunction(
+    () => {
+      const { model, sessionContext } = jupyterapp.shell.currentWidget;
+      const unexpected = [...model.cells].filter((cell) => cell.executionCount && !cell.getMetadata("tags"));
+      const hasFailed = unexpected.some((cell) => cell.outputs.toJSON().some((out) => out.output_type === "error"));
+      return hasFailed && sessionContext.session.kernel.status === "idle";
+    },
+    { polling: 200 },
+  );
   return codeOf(await notebookOf(page));
 }
 

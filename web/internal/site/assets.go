@@ -45,14 +45,19 @@ func (b *builder) install() error {
 	return Install(b.ctx, b.root, false)
 }
 
+// Inlining would make the download a sixth larger, so only the packages where a run spends its time get it.
+var inlined = []string{
+	"runtime", "internal/...", "math", "math/bits", "sync/...", "strings", "unicode/utf8",
+	module + "/interp", module + "/internal/engine", module + "/internal/heap", module + "/internal/jit", module + "/internal/maths",
+}
+
 // evaluator compiles the worker's Go program, and gzips it.
 func (b *builder) evaluator() error {
 	b.Log("Compiling the evaluator")
 	path := filepath.Join(b.scratch, "evaluator.wasm")
-	// Inlining makes the download an eighth larger, so only the code that runs programs gets it.
-	args := []string{"build", "-trimpath", "-buildvcs=false", "-ldflags=-s -w", "-gcflags=" + module + "/...=-l"}
-	for _, hot := range []string{"interp", "internal/engine", "internal/heap", "internal/jit", "internal/maths"} {
-		args = append(args, "-gcflags="+module+"/"+hot+"=")
+	args := []string{"build", "-trimpath", "-buildvcs=false", "-ldflags=-s -w", "-gcflags=all=-l"}
+	for _, pattern := range inlined {
+		args = append(args, "-gcflags="+pattern+"=")
 	}
 	err := run(b.ctx, b.root, []string{"GOOS=js", "GOARCH=wasm"}, "go", append(args, "-o", path, "./web/internal/evaluator/wasm")...)
 	if err != nil {
