@@ -16,6 +16,8 @@ type sweep struct {
 	loop   *ir.Instr
 	length int // in instructions of the body
 	lanes  int
+	// repeated is how many instructions each lane adds.
+	repeated int
 
 	// live is that of a function that holds the sweep. It takes the counter and free, and gives outputs.
 	live          *dataflow.Liveness
@@ -55,10 +57,8 @@ func findSweep(ctx context.Context, name string, loop *ir.Instr) *sweep {
 		}
 	}
 
-	s.lanes = min(maxLanes, 1+maxGrowth/max(accepted.repeated, 1))
-	if lo, hi := loop.Lo(), loop.Hi(); lo.IsConst() && hi.IsConst() {
-		s.lanes = evenLanes(hi.Int()-lo.Int(), s.lanes)
-	}
+	s.repeated = accepted.repeated
+	s.lanes = s.lanesUpTo(usualLanes)
 	if s.lanes < 2 || !accepted.hasDerivative || slices.ContainsFunc(s.outputs, (*ir.Value).IsTape) {
 		return nil
 	}
@@ -68,9 +68,15 @@ func findSweep(ctx context.Context, name string, loop *ir.Instr) *sweep {
 	return s
 }
 
-// evenLanes is the fewest lanes that do n sweeps in as few groups as the most lanes would.
-func evenLanes(n int64, most int) int {
-	groups := max((n+int64(most)-1)/int64(most), 1)
+// lanesUpTo chooses the number of lanes. If that of the sweeps is known, it spreads them evenly over the fewest groups.
+func (s *sweep) lanesUpTo(limit int) int {
+	most := int64(min(limit, 1+maxGrowth/max(s.repeated, 1)))
+	lo, hi := s.loop.Lo(), s.loop.Hi()
+	if !lo.IsConst() || !hi.IsConst() {
+		return int(most)
+	}
+	n := hi.Int() - lo.Int()
+	groups := max((n+most-1)/most, 1)
 	return int((n + groups - 1) / groups)
 }
 

@@ -6,7 +6,7 @@
 //	c = cos(x)         c = cos(x)
 //	dy = c * dx   =>   dy = c * dx;  dy.1 = c * dx.1;  dy.2 = c * dx.2
 //
-// Each lane does just what its sweep did, so no result changes. The lanes are separate values,
+// Each lane does just what its sweep did, but for matmul.go. The lanes are separate values,
 // and not an array, so they stay in registers and every later pass knows what to do with them.
 package vector
 
@@ -20,11 +20,15 @@ import (
 	"github.com/adrepl/adrepl/ad/internal/list"
 	"github.com/adrepl/adrepl/ad/internal/rewrite"
 	"github.com/adrepl/adrepl/ad/internal/shadow"
+	"github.com/adrepl/adrepl/internal/opt"
 	"github.com/adrepl/adrepl/ir"
 )
 
 const (
-	maxLanes = 8
+	// More lanes would not fit in the registers. But where matmul does most of their work, it needs more to be fast.
+	usualLanes, matmulLanes = 8, 16
+	// A group costs about as much as four sweeps, so a last group needs more than that to be worth running.
+	fewestInGroup = 5
 	// maxGrowth is how many instructions the lanes of one loop may add. Large code gets fewer lanes.
 	maxGrowth = 8_000
 	// maxWords is how much memory the lanes may take together. Past it the sweeps go one by one.
@@ -53,17 +57,23 @@ func Group(ctx context.Context, f *ir.Func) (*ir.Func, error) {
 }
 
 // runGroups emits the groups in front of the loop, and leaves the loop the trips that remain.
-// A last group that is more than half full repeats its last sweep in the spare lanes.
+// A last group that is not full repeats its last sweep in the spare lanes.
 func (s *sweep) runGroups(b *ir.Builder) {
+	wide, hasMatmul := s.widen()
+	if more := s.lanesUpTo(matmulLanes); hasMatmul && more > s.lanes {
+		s.lanes = more
+		wide, _ = s.widen()
+	}
 	lo, hi, lanes := s.loop.Lo(), s.loop.Hi(), ir.Index(s.lanes)
-	wanted := b.Binary(ir.OpDiv, b.Binary(ir.OpAdd, b.Binary(ir.OpSub, hi, lo), ir.Index((s.lanes-1)/2)), lanes)
+	spare := ir.Index(s.lanes - min(fewestInGroup, s.lanes/2+1))
+	wanted := b.Binary(ir.OpDiv, b.Binary(ir.OpAdd, b.Binary(ir.OpSub, hi, lo), spare), lanes)
 	groups := build.Unless(b, b.Binary(ir.OpLe, wanted, ir.Index(0)), ir.Index(0), func(b *ir.Builder) *ir.Value {
 		words := b.Call(s.footprint(), slices.Concat(list.Of(lo), s.free)...).Result()
 		return b.If(b.Binary(ir.OpLe, words, ir.Index(maxWords/s.lanes)), build.Just(wanted), build.Just(ir.Index(0))).Result()
 	})
 	groups.Name = "groups"
 
-	wide, last := s.widen(), b.Binary(ir.OpSub, hi, ir.Index(1))
+	last := b.Binary(ir.OpSub, hi, ir.Index(1))
 	carries := build.Count(b, groups, s.loop.Starts(), func(b *ir.Builder, group *ir.Value, carries []*ir.Value) []*ir.Value {
 		first := b.Binary(ir.OpAdd, lo, b.Binary(ir.OpMul, group, lanes))
 		args := slices.Concat(list.Of(first), s.free)
@@ -98,32 +108,43 @@ func (s *sweep) finishTrips(b *ir.Builder, first *ir.Value, results, carries []*
 }
 
 // widen gives the sweep with lanes. It takes the other lanes' counters last, and gives their results last.
-func (s *sweep) widen() *ir.Func {
+func (s *sweep) widen() (wide *ir.Func, hasMatmul bool) {
+	repeated := map[*ir.Instr]bool{}
 	pass := &shadow.Pass{
-		FuncSuffix: fmt.Sprint(".x", s.lanes), Operation: inEachLane,
-		Blank: func(v *ir.Value) []*ir.Value { return list.Repeat(v, s.lanes-1) },
+		FuncSuffix: fmt.Sprint(".x", s.lanes),
+		Blank:      func(v *ir.Value) []*ir.Value { return list.Repeat(v, s.lanes-1) },
+		Operation: func(w *shadow.Walker, b *ir.Builder, in *ir.Instr) {
+			for _, out := range inEachLane(w, b, in) {
+				repeated[out] = true
+			}
+		},
 	}
-	return pass.Root(s.live, s.counterOnly())
+	wide = pass.Root(s.live, s.counterOnly())
+	for _, f := range append(pass.Made(), wide) {
+		hasMatmul = useMatmul(f, repeated) || hasMatmul
+	}
+	opt.RemoveDead(wide, pass.Made()...)
+	return wide, hasMatmul
 }
 
-// inEachLane repeats an instruction for each lane in which it differs.
-func inEachLane(w *shadow.Walker, b *ir.Builder, in *ir.Instr) {
+// inEachLane emits an instruction. If it differs by lane, it does so for each, and lists those.
+func inEachLane(w *shadow.Walker, b *ir.Builder, in *ir.Instr) (lanes []*ir.Instr) {
 	if in.Op == ir.OpCall && shadow.Touches(w.Live.Facts, in) {
 		w.Call(b, in)
-		return
+		return nil
 	}
-	if w.Copy(b, in); !isRepeated(w.Live, in) {
-		return
+	if lanes = list.Of(w.Copy(b, in)); !isRepeated(w.Live, in) {
+		return nil
 	}
 	operands := list.Map(in.Args, w.Shadows)
-	var results []*ir.Value
 	for lane := range operands[0] {
 		out := b.Emit(in.Op, list.Map(operands, func(lanes []*ir.Value) *ir.Value { return lanes[lane] }), ir.TypesOf(in.Results)...)
-		out.Attrs, results = in.Attrs, append(results, out.Results...)
+		out.Attrs, lanes = in.Attrs, append(lanes, out)
 	}
 	if len(in.Results) > 0 {
-		w.Bind(in.Result(), results...)
+		w.Bind(in.Result(), list.Map(lanes[1:], (*ir.Instr).Result)...)
 	}
+	return lanes
 }
 
 // perLane marks the values that differ from lane to lane. Their shapes never do.
