@@ -27,8 +27,13 @@ func TestSourceRoundTrip(t *testing.T) {
 				if derivative == "" && !strings.Contains(path, "cases") {
 					t.Errorf("%s fails at the points made up for it", f.Name)
 				}
-				for _, save := range []string{"min", "all"} {
-					if roundTrip(t, definitions, f.Name, derivative, save) {
+				// A #[jvp] rule serves reverse mode too, which agrees with forward mode unless other rules differ.
+				subjects := []string{f.Name + " --save min", f.Name + " --save all"}
+				if !strings.Contains(definitions, "#[vjp") && !strings.Contains(definitions, "#[reverse") {
+					subjects = append(subjects, "jvp("+f.Name+")")
+				}
+				for _, subject := range subjects {
+					if roundTrip(t, definitions, subject, derivative) {
 						compared++
 					}
 				}
@@ -69,15 +74,15 @@ func derivativeAtSomePoint(t *testing.T, definitions string, f *lang.Function) s
 }
 
 // roundTrip reports whether it compared derivatives. With no point to do that at, the source must still be accepted.
-func roundTrip(t *testing.T, definitions, name, derivative, save string) bool {
+func roundTrip(t *testing.T, definitions, subject, derivative string) bool {
 	b := newBench(t, session.Options{})
 	b.ok(definitions)
 	if derivative != "" {
 		b.ok("let before_source = " + derivative + ";")
 	}
-	written := b.eval(":source " + name + " --save " + save)
+	written := b.eval(":source " + subject)
 	if written.err != nil {
-		if derivative != "" && !strings.Contains(written.errors, "takes a derivative") { // itself, or in a rule
+		if derivative != "" && !strings.Contains(written.errors, "takes a derivative") && !strings.Contains(written.errors, "returns an enum") {
 			t.Fatal(written.errors)
 		}
 		t.Log(written.errors)
@@ -110,7 +115,7 @@ func definitionsIn(t *testing.T, path string) (text string, functions []*lang.Fu
 		switch stmt := stmt.(type) {
 		case *syntax.Func:
 			items = append(slices.DeleteFunc(items, func(f *syntax.Func) bool { return f.Name.Name == stmt.Name.Name }), stmt)
-		case *syntax.Struct, *syntax.Let:
+		case *syntax.Struct, *syntax.Enum, *syntax.Alias, *syntax.Impl, *syntax.Trait, *syntax.Let:
 		default:
 			continue
 		}
@@ -127,7 +132,7 @@ func definitionsIn(t *testing.T, path string) (text string, functions []*lang.Fu
 		isRule := slices.ContainsFunc(item.Attrs, func(a *syntax.Attr) bool { return a.Name != "checkpoint" })
 		takesPlace := slices.ContainsFunc(item.Params, func(p *syntax.Param) bool { return p.RefMut })
 		f, err := workspace.Function(t.Context(), item.Name) // fails if it takes a function
-		if err == nil && f.Item != nil && !isRule && !takesPlace && slices.Contains(f.Wrt, true) &&
+		if err == nil && f.Item != nil && !isRule && len(item.TypeParams) == 0 && !takesPlace && slices.Contains(f.Wrt, true) &&
 			slices.ContainsFunc(f.Func.Results, ir.Type.HasFloats) && !strings.Contains(f.ResultType, "fn(") {
 			functions = append(functions, f)
 		}
@@ -137,23 +142,33 @@ func definitionsIn(t *testing.T, path string) (text string, functions []*lang.Fu
 
 // A literalMaker makes up arguments, with floats that all differ and arrays of one length.
 type literalMaker struct {
-	length, serial int
-	least          float64
+	length, serial, variants int
+	least                    float64
 }
 
 func (m *literalMaker) of(s *ir.Shape) string {
+	switch m.serial++; s.Form {
+	case ir.StringForm:
+		return `String::from("text")`
+	case ir.EnumForm:
+		m.variants++
+		return m.of(s.Parts[1+m.variants%(len(s.Parts)-1)])
+	}
 	shapes := s.Parts
 	if s.Form == ir.ArrayForm {
 		shapes = slices.Repeat(shapes, m.length)
 	}
 	var parts []string
 	for i, part := range shapes {
-		if parts = append(parts, m.of(part)); s.Form == ir.StructForm {
+		if parts = append(parts, m.of(part)); s.Form == ir.StructForm && !s.Positional {
 			parts[i] = s.Fields[i] + ": " + parts[i]
 		}
 	}
-	m.serial++
 	switch {
+	case s.Positional && len(parts) == 0:
+		return s.Name
+	case s.Positional:
+		return s.Name + "(" + strings.Join(parts, ", ") + ")"
 	case s.Form == ir.StructForm:
 		return s.Name + " { " + strings.Join(parts, ", ") + " }"
 	case s.Form == ir.ArrayForm:
@@ -186,4 +201,17 @@ func TestSourceReplacesNothingOfTheUsers(t *testing.T) {
 		fn f(a: [f64]) -> f64 { a[0] * a[1] * len }`)
 	b.ok(b.ok(":source f"))
 	b.gives("(adj_add(0.0), f_forward(0.0), grad(f)([1.0, 2.0, 3.0]))", "(1.0, 2.0, [6.0, 3.0, 0.0])")
+}
+
+func TestSourceOfForwardMode(t *testing.T) {
+	b := newBench(t, session.Options{})
+	text := b.ok("fn f(x: f64) -> f64 { 3.0 * x }\n:source jvp(f)")
+	b.ok(strings.Replace(text, "3.0 * dx", "5.0 * dx", 1))
+	b.gives("jvp(f)(1.0, 2.0)", "(3.0, 10.0)")
+	if again := b.ok(":source jvp(f)"); !strings.Contains(again, "#[jvp(f)]") || !strings.Contains(again, "5.0 * dx") {
+		t.Errorf("the source of an edited rule is\n%s", again)
+	}
+	if r := b.eval(":source hessian(f)"); !strings.Contains(r.out+r.errors, "the first derivative") {
+		t.Errorf("nothing says that this is not the Hessian:\n%s", r.out)
+	}
 }

@@ -18,6 +18,7 @@ func (c *call) showSource() error {
 	if err != nil {
 		return err
 	}
+	operator := f.Operator
 	if f.Of != nil {
 		f = f.Of
 	}
@@ -29,16 +30,27 @@ func (c *call) showSource() error {
 	if sig == nil {
 		return &ir.Error{
 			Span:    c.arg(),
-			Message: ":source needs the name of a fn of yours that takes no function and no &mut, since it writes rules for that name",
+			Message: ":source writes rules for a name, so it needs a fn of yours that is neither generic nor a method, and takes no function and no &mut",
 			Help:    fmt.Sprintf("wrap %s in such a fn, or look at its derivative with :ir or :rule", c.arg().Text()),
 		}
 	}
-	// The derivative of a function with a pair of its own is that pair.
-	text := workspace.Text(sig.Forward) + "\n\n" + workspace.Text(sig.Reverse)
-	if sig.Forward == "" {
-		if text, err = decompile.Write(c.ctx, f.Func, workspace, c.Settings().Derivatives()); err != nil {
-			return err
-		}
+	// The derivative of a function with a rule of its own is that rule.
+	text, isForward := "", operator == "jvp" || operator == "jacfwd"
+	switch jvp := workspace.rules(sig.Name)["jvp"]; {
+	case isForward && jvp != "":
+		text = workspace.Text(jvp)
+	case isForward:
+		text, err = decompile.WriteJVP(c.ctx, f.Func, workspace, c.Settings().Derivatives())
+	case sig.Forward != "":
+		text = workspace.Text(sig.Forward) + "\n\n" + workspace.Text(sig.Reverse)
+	default:
+		text, err = decompile.Write(c.ctx, f.Func, workspace, c.Settings().Derivatives())
+	}
+	if err != nil {
+		return err
+	}
+	if operator == "hessian" || operator == "hvp" {
+		c.note("this is the first derivative of %s, which %s differentiates again: :ir %s opt shows all of that", sig.Name, operator, c.shortArg())
 	}
 	doc := display.Document{view.Source(text)}
 	if strings.EqualFold(filepath.Ext(pathIn(c.to)), ".ad") {
@@ -47,7 +59,7 @@ func (c *call) showSource() error {
 	return c.show(doc)
 }
 
-// A sourceWorkspace tells package source which names it can use.
+// A sourceWorkspace tells package decompile which names it can use.
 type sourceWorkspace struct {
 	*call
 	functions map[string]*lang.Function // nil for a name that cannot be called with plain data
@@ -63,31 +75,36 @@ func (s *sourceWorkspace) Text(name string) string {
 
 func (s *sourceWorkspace) Signature(f *ir.Func) *decompile.Signature {
 	named, ok := s.functions[f.Name]
-	if !ok && s.Text(f.Name) != "" {
+	if definition, isDefined := s.workspace.Lookup(f.Name); !ok && isDefined && definition.Method == "" {
 		named, _ = s.functionOf(f.Name) // one that takes a function fails, and is written out instead
 		s.functions[f.Name] = named
 	}
-	if named == nil || named.Item == nil || named.Captures > 0 || named.Func.Span != f.Span ||
+	if named == nil || named.Item == nil || len(named.Item.TypeParams) > 0 || named.Captures > 0 || named.Func.Span != f.Span ||
 		!slices.Equal(named.Result.Leaves(), f.Results) || !slices.Equal(ir.TypesOf(named.Func.Params()), ir.TypesOf(f.Params())) {
 		return nil
 	}
-	sig := &decompile.Signature{Name: f.Name, Result: named.Result}
+	sig := &decompile.Signature{Name: f.Name, Result: named.Result, ResultType: named.ResultType}
 	for _, p := range named.Params {
-		if strings.HasPrefix(p.Type, "&mut") || strings.Contains(p.Type, "fn(") {
+		if p.RefMut || holdsFunction(p.Shape) {
 			return nil
 		}
-		sig.Params = append(sig.Params, decompile.Param{Name: p.Name, Shape: p.Shape, NoDiff: p.NoDiff})
+		sig.Params = append(sig.Params, decompile.Param{Name: p.Name, Shape: p.Shape, Type: p.Type, NoDiff: p.NoDiff})
 	}
-	halves := map[string]string{}
-	for _, rule := range s.workspace.Rules(f.Name) {
-		if definition, ok := s.workspace.Lookup(rule.Name); ok && definition.Span == rule.Span {
-			halves[rule.Attribute] = rule.Name
-		}
-	}
-	if halves["forward"] != "" && halves["reverse"] != "" {
-		sig.Forward, sig.Reverse = halves["forward"], halves["reverse"]
+	if rules := s.rules(f.Name); rules["forward"] != "" && rules["reverse"] != "" {
+		sig.Forward, sig.Reverse = rules["forward"], rules["reverse"]
 	}
 	return sig
+}
+
+// rules gives, by attribute, the rules of a function that still have their names.
+func (s *sourceWorkspace) rules(name string) map[string]string {
+	names := map[string]string{}
+	for _, rule := range s.workspace.Rules(name) {
+		if definition, ok := s.workspace.Lookup(rule.Name); ok && definition.Span == rule.Span {
+			names[rule.Attribute] = rule.Name
+		}
+	}
+	return names
 }
 
 func (s *sourceWorkspace) Global(g *ir.Global) (name string, shape *ir.Shape, leaf int) {

@@ -4,7 +4,9 @@ import (
 	"fmt"
 	"slices"
 	"strconv"
+	"strings"
 
+	"github.com/adrepl/adrepl/internal/format"
 	"github.com/adrepl/adrepl/ir"
 )
 
@@ -24,8 +26,9 @@ func (w *cWriter) prepareHost(b *ir.Builder, in *ir.Instr) {
 		if !slices.Contains(w.Omitted, in.Span) {
 			w.Omitted = append(w.Omitted, in.Span)
 		}
-	case name == "panic": // with its template as it stands
-		b.Assert(ir.BoolConst(false), in.Host.Args[0].Name, "")
+	case name == "panic":
+		message, values := panicMessage(in)
+		b.Assert(ir.BoolConst(false), message, "", values...)
 	default:
 		b.Keep(in)
 		w.fail(&ir.Error{
@@ -33,6 +36,33 @@ func (w *cWriter) prepareHost(b *ir.Builder, in *ir.Instr) {
 			Help: "call it outside the function; data can come in as an argument or as a global",
 		})
 	}
+}
+
+// panicMessage is the text of an assertion that says the same. It shows only scalars, and those in one format.
+func panicMessage(in *ir.Instr) (message string, values []*ir.Value) {
+	shapes := in.Host.Args
+	show := func(i int) string {
+		if shapes[i].Form != ir.ScalarForm {
+			return "…"
+		}
+		values = append(values, in.Args[len((&ir.Shape{Form: ir.TupleForm, Parts: shapes[:i]}).Leaves())])
+		return "{}"
+	}
+	const first = 2                                     // after the headline and the template
+	template, _ := format.ParseTemplate(shapes[1].Name) // the checker has read it
+	message = shapes[0].Name
+	for _, hole := range template.Holes {
+		message += hole.Before + show(first+hole.Value)
+	}
+	message += template.Tail
+	var details []string
+	for i := first + template.Positional + len(template.Names); i+1 < len(shapes); i += 2 {
+		details = append(details, shapes[i].Name+" is "+show(i+1))
+	}
+	if details != nil {
+		message += " (" + strings.Join(details, ", ") + ")"
+	}
+	return message, values
 }
 
 func (b *cBody) hostCall(in *ir.Instr, args []expr) expr {

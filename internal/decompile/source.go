@@ -23,6 +23,8 @@ type Signature struct {
 	Name   string
 	Params []Param
 	Result *ir.Shape
+	// ResultType is the result as it is written. Like a Param's Type, it may be left to the shape.
+	ResultType string
 	// Forward and Reverse name the halves of the user's own pair, if that is the rule in force.
 	Forward, Reverse string
 
@@ -33,6 +35,7 @@ type Signature struct {
 type Param struct {
 	Name   string
 	Shape  *ir.Shape
+	Type   string
 	NoDiff bool
 }
 
@@ -66,6 +69,7 @@ type writer struct {
 	// pairsCallees says whether a callee gets a pair even if it could be inlined.
 	pairsCallees bool
 	root         *Signature
+	otherView    string // the help of a refusal
 	err          error
 
 	recursive map[*ir.Func]bool
@@ -94,12 +98,21 @@ func newWriter(ctx context.Context, workspace Workspace, options ad.Options, pai
 
 func (w *writer) write(f *ir.Func) (string, error) {
 	w.root = w.workspace.Signature(f)
+	w.otherView = ":ir " + w.root.Name + " trim shows it as IR"
+	if holds(w.root.Result, ir.EnumForm) {
+		w.refuse(f.Span, "it returns an enum, and a reverse half cannot tell which variant its dy should be")
+	}
 	w.findRecursion(f)
 	root := w.newPair(f, w.root)
 	if w.pairsCallees && f.Rules == nil && suitsPair(w.root) {
 		w.prepared[f] = root.stub()
 	}
 	w.want(root)
+	return w.finish()
+}
+
+// finish writes the functions that have been asked for.
+func (w *writer) finish() (string, error) {
 	var texts []string
 	for i := 0; i < len(w.items) && w.err == nil; i++ {
 		texts = append(texts, w.items[i]())
@@ -120,7 +133,7 @@ func (w *writer) refuse(span ir.Span, format string, args ...any) {
 	w.fail(&ir.Error{
 		Span:    span.Or(ir.Span{}),
 		Message: fmt.Sprintf("the derivative of %s cannot be written as source: %s", w.root.Name, fmt.Sprintf(format, args...)),
-		Help:    ":ir " + w.root.Name + " trim shows it as IR",
+		Help:    w.otherView,
 	})
 }
 

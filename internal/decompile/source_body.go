@@ -1,6 +1,7 @@
 package decompile
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -63,9 +64,9 @@ func (b *sourceBody) function(f *ir.Func, sig *Signature) {
 		if p.NoDiff {
 			pattern = "no_diff " + pattern
 		}
-		params, leaves = append(params, pattern+": "+typeText(p.Shape)), leaves[n:]
+		params, leaves = append(params, pattern+": "+p.typeText()), leaves[n:]
 	}
-	b.lines[0] = fmt.Sprintf("fn %s(%s) -> %s {", sig.Name, strings.Join(params, ", "), typeText(sig.Result))
+	b.lines[0] = fmt.Sprintf("fn %s(%s) -> %s {", sig.Name, strings.Join(params, ", "), cmp.Or(sig.ResultType, typeText(sig.Result)))
 	results := b.statements(f.Body, b.leafOf(sig.Result))
 	b.line("%s", b.pack(results, sig.Result).text)
 	b.depth--

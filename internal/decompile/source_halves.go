@@ -44,24 +44,35 @@ func (w *writer) halves(p *pair) (forward, reverse *ir.Func) {
 	return forward, reverse
 }
 
-// fillAdjoints adds a zero for each leaf of a differentiable parameter that is not a float.
+// fillAdjoints gives each leaf of each differentiable parameter a derivative.
 func (p *pair) fillAdjoints(b *ir.Builder, leaves, adjoints []*ir.Value) (filled []*ir.Value) {
 	for _, param := range p.target.Params {
 		n := len(param.Shape.Leaves())
-		for _, leaf := range leaves[:n] {
-			switch {
-			case !param.isDifferentiable():
-			case leaf.Type.HasFloats():
-				filled, adjoints = append(filled, adjoints[0]), adjoints[1:]
-			case leaf.Type.IsArray():
-				zeros := b.Value(ir.OpHost, leaf.Type, leaf)
-				zeros.Name, zeros.Def.Host = "∂"+leaf.Name, &ir.Host{Name: "zeros_like", Args: []*ir.Shape{shapeOf(leaf.Type)}}
-				filled = append(filled, zeros)
-			default:
-				filled = append(filled, ir.Zero(leaf.Type))
-			}
+		if param.isDifferentiable() {
+			used := len(floats(param.Shape.Leaves()))
+			filled, adjoints = append(filled, fillDerivative(b, param.Shape, leaves[:n], adjoints[:used])...), adjoints[used:]
 		}
 		leaves = leaves[n:]
+	}
+	return filled
+}
+
+// fillDerivative is the derivative of a value, from those of its floats. It keeps
+// the value's variants and text, and has zeros for its other leaves.
+func fillDerivative(b *ir.Builder, s *ir.Shape, leaves, derivatives []*ir.Value) (filled []*ir.Value) {
+	for k, isLabel := range labels(s) {
+		switch leaf := leaves[k]; {
+		case leaf.Type.HasFloats():
+			filled, derivatives = append(filled, derivatives[0]), derivatives[1:]
+		case isLabel:
+			filled = append(filled, leaf)
+		case leaf.Type.IsArray():
+			zeros := b.Value(ir.OpHost, leaf.Type, leaf)
+			zeros.Name, zeros.Def.Host = "∂"+leaf.Name, &ir.Host{Name: "zeros_like", Args: []*ir.Shape{shapeOf(leaf.Type)}}
+			filled = append(filled, zeros)
+		default:
+			filled = append(filled, ir.Zero(leaf.Type))
+		}
 	}
 	return filled
 }
@@ -147,7 +158,7 @@ func (l *flattener) rewrite(b *ir.Builder, in *ir.Instr) bool {
 	case in.Op == ir.OpPop && l.endsFrame && in.Slot.InFrame:
 		l.Values[in.Result()], l.endsFrame = ir.Index(ir.FrameBottom), false
 	case (in.Op == ir.OpPush || in.Op == ir.OpPop) && in.Op != l.may, in.Op.IsDerivative():
-		l.refuse(in.Span, "a rule that it uses takes a derivative, and a half cannot hold a tape of its own")
+		l.refuse(in.Span, "it takes a derivative itself, or in a rule, and source cannot hold the tape of that")
 	case in.Op == ir.OpCall:
 		l.call(b, in)
 	default:

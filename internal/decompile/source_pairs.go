@@ -1,6 +1,7 @@
 package decompile
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
@@ -35,6 +36,8 @@ func (w *writer) newPair(f *ir.Func, target *Signature) *pair {
 func (p Param) isDifferentiable() bool {
 	return !p.NoDiff && slices.ContainsFunc(p.Shape.Leaves(), ir.Type.HasFloats)
 }
+
+func (p Param) typeText() string { return cmp.Or(p.Type, typeText(p.Shape)) }
 
 func floats(types []ir.Type) []ir.Type {
 	return slices.DeleteFunc(slices.Clone(types), func(t ir.Type) bool { return !t.HasFloats() })
@@ -94,10 +97,10 @@ func (w *writer) findRecursion(root *ir.Func) {
 }
 
 // suitsPair reports whether a caller can make up a dy: it has zeros for the
-// parts that are not floats, but no arrays of them in the right lengths.
+// parts that are not floats, but no arrays of them in the right lengths, and no variants.
 func suitsPair(sig *Signature) bool {
 	isWhole := func(t ir.Type) bool { return t.IsArray() && !t.HasFloats() }
-	return !hasArrayOfParts(sig.Result) || !slices.ContainsFunc(sig.Result.Leaves(), isWhole)
+	return !holds(sig.Result, ir.EnumForm) && (!isRebuilt(sig.Result) || !slices.ContainsFunc(sig.Result.Leaves(), isWhole))
 }
 
 // callee is what a function that is being differentiated calls in place of f.
@@ -153,25 +156,33 @@ func (w *writer) want(p *pair) {
 		p.target = w.helperFunction(p.f)
 	}
 	var dxs []*ir.Shape
+	var dxTypes []expr
 	for _, param := range p.target.Params {
 		if param.isDifferentiable() {
-			dxs = append(dxs, param.Shape)
+			dxs, dxTypes = append(dxs, param.Shape), append(dxTypes, atom(param.typeText()))
 		}
 	}
-	p.forward = &Signature{Name: p.target.Forward, Params: p.target.Params, Result: p.target.Result}
-	p.reverse = &Signature{Name: p.target.Reverse, Params: []Param{{Name: "dy", Shape: p.target.Result}}, Result: shapeOfAll(dxs)}
+	p.forward = &Signature{Name: p.target.Forward, Params: p.target.Params, Result: p.target.Result, ResultType: p.target.ResultType}
+	p.reverse = &Signature{
+		Name: p.target.Reverse, Params: []Param{{Name: "dy", Shape: p.target.Result, Type: p.target.ResultType}},
+		Result: shapeOfAll(dxs), ResultType: tuple(dxTypes).text,
+	}
 	if p.target.Forward != "" {
 		return
 	}
-	attribute := func(half string) string { return "#[" + half + "(" + p.target.Name + ")]" }
-	name := func(half string) string {
-		return w.itemName(p.target.Name+"_"+half, func(_, text string) bool { return strings.Contains(text, attribute(half)) })
-	}
-	p.forward.Name, p.reverse.Name = name("forward"), name("reverse")
+	p.forward.Name, p.reverse.Name = w.ruleName("forward", p.target), w.ruleName("reverse", p.target)
 	w.items = append(w.items, func() string {
 		forward, reverse := w.halves(p)
-		return attribute("forward") + "\n" + w.function(forward, p.forward) + "\n" + attribute("reverse") + "\n" + w.function(reverse, p.reverse)
+		return attribute("forward", p.target) + "\n" + w.function(forward, p.forward) + "\n" +
+			attribute("reverse", p.target) + "\n" + w.function(reverse, p.reverse)
 	})
+}
+
+func attribute(kind string, target *Signature) string { return "#[" + kind + "(" + target.Name + ")]" }
+
+// ruleName replaces nothing but an earlier rule of the same kind.
+func (w *writer) ruleName(kind string, target *Signature) string {
+	return w.itemName(target.Name+"_"+kind, func(_, text string) bool { return strings.Contains(text, attribute(kind, target)) })
 }
 
 // helperFunction has f written under a new name, with its leaves as parameters.

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/adrepl/adrepl/internal/format"
 	"github.com/adrepl/adrepl/ir"
 )
 
@@ -17,8 +18,10 @@ func typeText(s *ir.Shape) string {
 		return s.Kind.String()
 	case ir.ArrayForm:
 		return "[" + typeText(s.Parts[0]) + "]"
-	case ir.StructForm:
+	case ir.StructForm, ir.EnumForm:
 		return s.Name
+	case ir.StringForm:
+		return "String"
 	}
 	if len(s.Parts) == 1 {
 		return "(" + typeText(s.Parts[0]) + ",)"
@@ -51,7 +54,12 @@ func (w *writer) unpack(e expr, s *ir.Shape) []expr {
 	if isLeaf(s) {
 		return []expr{e}
 	}
-	if s.Form == ir.ArrayForm {
+	switch s.Form {
+	case ir.StringForm:
+		return []expr{w.builtinCall("map", w.builtinCall("chars", e), atom("|item| item as i32"))}
+	case ir.EnumForm:
+		return w.unpackEnum(e, s.Parts[1:])
+	case ir.ArrayForm:
 		leaves := w.unpack(atom("item"), s.Parts[0])
 		if len(leaves) == 0 {
 			leaves = []expr{atom("false")}
@@ -69,6 +77,44 @@ func (w *writer) unpack(e expr, s *ir.Shape) []expr {
 	return leaves
 }
 
+// unpackEnum gives the number of e's variant, and then the leaves of every variant, which are zero for all but that one.
+func (w *writer) unpackEnum(e expr, variants []*ir.Shape) []expr {
+	var numbers []string
+	leaves := []expr{{}}
+	for k, variant := range variants {
+		blanks := slices.Repeat([]expr{atom("_")}, len(variant.Parts))
+		numbers = append(numbers, fmt.Sprintf("%s => %d", record(variant, blanks).text, k))
+		for i, part := range variant.Parts {
+			pattern := record(variant, slices.Replace(slices.Clone(blanks), i, i+1, atom("item")))
+			for j, leaf := range w.unpack(atom("item"), part) {
+				arms := []string{pattern.text + " => " + leaf.text, "_ => " + w.constant(ir.Zero(part.Leaves()[j]), true).text}
+				leaves = append(leaves, matching(e, arms[:min(2, len(variants))]))
+			}
+		}
+	}
+	leaves[0] = matching(e, numbers)
+	return leaves
+}
+
+func matching(e expr, arms []string, parts ...expr) expr {
+	return compose("match "+e.within(orLevel)+" { "+strings.Join(arms, ", ")+" }", ifLevel, append(parts, e)...)
+}
+
+// record is a struct or a variant, as a value or as a pattern.
+func record(s *ir.Shape, parts []expr) expr {
+	switch {
+	case s.Positional && len(parts) == 0:
+		return atom(s.Name)
+	case s.Positional:
+		return apply(s.Name, parts...)
+	}
+	fields := make([]string, len(parts))
+	for i, part := range parts {
+		fields[i] = s.Fields[i] + ": " + part.text
+	}
+	return compose(s.Name+" { "+strings.Join(fields, ", ")+" }", ifLevel, parts...)
+}
+
 // pack is the value that leaves make up.
 func (b *sourceBody) pack(leaves []expr, s *ir.Shape) expr {
 	switch {
@@ -77,7 +123,9 @@ func (b *sourceBody) pack(leaves []expr, s *ir.Shape) expr {
 	case len(leaves) > 0 && b.wholes[leaves[0].text].typeText == typeText(s) && b.wholes[leaves[0].text].leaves == list(leaves):
 		return b.wholes[leaves[0].text].expr
 	case s.Form == ir.TextForm:
-		return atom(quote(s.Name))
+		return atom(format.Quote(s.Name))
+	case s.Form == ir.StringForm:
+		return b.builtinCall("from_chars", b.builtinCall("map", leaves[0], atom("|item| item as i64")))
 	case s.Form == ir.ArrayForm:
 		var e expr
 		b.scope(func() {
@@ -90,10 +138,14 @@ func (b *sourceBody) pack(leaves []expr, s *ir.Shape) expr {
 	parts := b.packAll(leaves, s.Parts)
 	switch {
 	case s.Form == ir.StructForm:
-		for i, field := range s.Fields {
-			parts[i].text = field + ": " + parts[i].text
+		return record(s, parts)
+	case s.Form == ir.EnumForm:
+		var arms []string
+		for k, variant := range parts[1:] {
+			arms = append(arms, fmt.Sprintf("%d => %s", k, variant.text))
 		}
-		return compose(s.Name+" { "+list(parts)+" }", ifLevel, parts...)
+		arms[len(arms)-1] = "_ => " + parts[len(arms)].text
+		return matching(parts[0], arms, parts[1:]...)
 	case len(parts) == 1:
 		return compose("("+parts[0].text+",)", atomLevel, parts...)
 	}
@@ -109,11 +161,24 @@ func (b *sourceBody) packAll(leaves []expr, shapes []*ir.Shape) []expr {
 	})
 }
 
-// hasArrayOfParts reports whether packing a value of this shape repeats its leaves.
-func hasArrayOfParts(s *ir.Shape) bool {
-	return s.Form == ir.ArrayForm && !isLeaf(s) || slices.ContainsFunc(s.Parts, hasArrayOfParts)
+// isRebuilt reports whether a value of this shape takes more than reading fields to unpack.
+// Packing one may repeat a leaf, or leave one out.
+func isRebuilt(s *ir.Shape) bool {
+	return s.Form == ir.ArrayForm && !isLeaf(s) || s.Form == ir.EnumForm || s.Form == ir.StringForm || slices.ContainsFunc(s.Parts, isRebuilt)
 }
 
-func quote(text string) string {
-	return `"` + strings.NewReplacer(`\`, `\\`, `"`, `\"`, "\n", `\n`, "\t", `\t`, "\r", `\r`).Replace(text) + `"`
+func holds(s *ir.Shape, form ir.Form) bool {
+	return s.Form == form || slices.ContainsFunc(s.Parts, func(part *ir.Shape) bool { return holds(part, form) })
+}
+
+// labels marks the leaves that are text, or the number of a variant.
+func labels(s *ir.Shape) []bool {
+	marks := slices.Concat(mapped(s.Parts, labels)...)
+	if len(marks) == 0 {
+		marks = make([]bool, len(s.Leaves()))
+	}
+	if s.Form == ir.EnumForm || s.Form == ir.StringForm {
+		marks[0] = true
+	}
+	return marks
 }

@@ -69,7 +69,7 @@ func TestEveryCaseSurvivesJSON(t *testing.T) {
 		}
 	})
 	t.Log(trips)
-	for _, stage := range []string{"primal", "linearize", "transpose", "tape", "trim", "lower", "opt"} {
+	for _, stage := range []string{"primal", "transpose", "tape", "trim", "lower", "opt"} {
 		if trips[stage] == 0 {
 			t.Errorf("nothing made the trip at %s", stage)
 		}

@@ -27,7 +27,7 @@ var hosts = map[string]hostSignature{
 	"println":      {ir.Output, formatting()},
 	"print_text":   {ir.Output, formatting()},
 	"eprintln":     {ir.Output, formatting()},
-	"panic":        {ir.Fallible, formatting()},
+	"panic":        {ir.Fallible, fitsPanic},
 	"format":       {ir.Fallible, formatting(text)},
 	"lines":        {ir.Fallible, onTexts(1, text.Array())},
 	"split":        {ir.Fallible, onTexts(2, text.Array())},
@@ -68,6 +68,11 @@ func exactly(takes []ir.Type, gives ...ir.Type) fitter {
 	}
 }
 
+// fitsPanic wants a headline before the template.
+func fitsPanic(shapes []*ir.Shape, args, results []ir.Type) bool {
+	return len(shapes) > 0 && shapes[0].Form == ir.TextForm && formatting()(shapes[1:], args, results)
+}
+
 // formatting takes a template, and then the values that it names.
 func formatting(gives ...ir.Type) fitter {
 	return func(shapes []*ir.Shape, _, results []ir.Type) bool {
@@ -75,7 +80,7 @@ func formatting(gives ...ir.Type) fitter {
 			return false
 		}
 		template, err := format.ParseTemplate(shapes[0].Name)
-		if err != nil || len(shapes) != 1+template.Positional+len(template.Names) {
+		if err != nil || !areDetails(shapes, 1+template.Positional+len(template.Names)) {
 			return false
 		}
 		misfits := func(a format.Amount) bool { return a.IsValue && shapes[1+a.N].Form != ir.ScalarForm }
@@ -90,9 +95,19 @@ func onTexts(n int, gives ir.Type) fitter {
 	}
 }
 
+// fitsAssertClose wants two values of one shape, and perhaps a tolerance.
 func fitsAssertClose(shapes []*ir.Shape, _, results []ir.Type) bool {
-	return len(results) == 0 && len(shapes) >= 2 && reflect.DeepEqual(shapes[0], shapes[1]) &&
-		(len(shapes) == 2 || len(shapes) == 3 && slices.Equal(shapes[2].Leaves(), []ir.Type{f64}))
+	n := 2 + len(shapes)%2
+	return len(results) == 0 && areDetails(shapes, n) && reflect.DeepEqual(shapes[0], shapes[1]) &&
+		(n == 2 || slices.Equal(shapes[2].Leaves(), []ir.Type{f64}))
+}
+
+// areDetails reports whether the shapes from a place on are pairs of a label and a value, as a failure shows them.
+func areDetails(shapes []*ir.Shape, i int) bool {
+	for i < len(shapes) && shapes[i].Form == ir.TextForm {
+		i += 2
+	}
+	return i == len(shapes)
 }
 
 // fitsRandom wants a seed, and then a length for each level of the result.

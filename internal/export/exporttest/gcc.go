@@ -92,7 +92,7 @@ func (b *Batch) Check() {
 		same := Close(Numbers(got), Numbers(e.want.Result), e.tolerance)
 		if failure {
 			same = numberPattern.ReplaceAllString(got, "") == numberPattern.ReplaceAllString(e.want.Message, "") ||
-				strings.Contains(got, "{") || strings.Contains(got, "too deep") && strings.Contains(e.want.Message, "too deep")
+				strings.Contains(got, "…") || strings.Contains(got, "too deep") && strings.Contains(e.want.Message, "too deep")
 		}
 		if !same || failure != (e.want.Report != "") {
 			b.t.Errorf("%.6000s\nC gives  %.600s\nand adrepl %.600s%s", e.about, lines[i], e.want.Result, e.want.Message)
@@ -116,7 +116,7 @@ func Run(t testing.TB, folder, source string, flags ...string) string {
 		t.Fatal(err)
 	}
 	var output []byte
-	for _, words := range [][]string{slices.Concat([]string{"gcc", "main.c", "-o", "main"}, Strict, flags, []string{"-lm"}), {filepath.Join(folder, "main")}} {
+	for _, words := range [][]string{slices.Concat([]string{"gcc", "main.c", "-o", "main"}, Strict, flags, []string{"-lm"}), {"./main"}} {
 		var errors strings.Builder
 		command := exec.CommandContext(t.Context(), words[0], words[1:]...)
 		command.Dir, command.Stderr = folder, &errors
