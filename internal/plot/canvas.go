@@ -1,10 +1,12 @@
 package plot
 
 import (
+	"bytes"
+	"compress/zlib"
+	"fmt"
 	"image/color"
 	"io"
 
-	"codeberg.org/go-pdf/fpdf"
 	"git.sr.ht/~sbinet/gg"
 )
 
@@ -55,44 +57,61 @@ func (c pngCanvas) fill(colour color.Color, polygons ...[]point) {
 
 func (c pngCanvas) encode(w io.Writer) error { return c.EncodePNG(w) }
 
-type pdfCanvas struct{ *fpdf.Fpdf }
+// A pdfCanvas is one page of paths. That takes little of the format, and a library
+// for all of it would be a twentieth of the browser's download.
+type pdfCanvas struct {
+	width, height float64
+	page          bytes.Buffer
+}
 
 func newPDF(width, height float64) canvas {
-	c := pdfCanvas{fpdf.NewCustom(&fpdf.InitType{UnitStr: "pt", Size: fpdf.SizeType{Wd: width, Ht: height}})}
-	c.AddPage()
-	c.SetLineJoinStyle("round")
+	c := &pdfCanvas{width: width, height: height}
+	fmt.Fprintf(&c.page, "1 0 0 -1 0 %.2f cm 1 j\n", height) // y runs downwards, and joins are round
 	return c
 }
 
-func (c pdfCanvas) trace(line []point) {
-	c.MoveTo(line[0].x, line[0].y)
-	for _, p := range line[1:] {
-		c.LineTo(p.x, p.y)
-	}
-}
-
-func channels(colour color.Color) (red, green, blue int) {
+// paint sets a colour by one operator, and paints lines by another.
+func (c *pdfCanvas) paint(colour color.Color, setColour, paint string, lines ...[]point) {
 	r, g, b, _ := colour.RGBA()
-	return int(r >> 8), int(g >> 8), int(b >> 8)
-}
-
-func (c pdfCanvas) stroke(line []point, p pen) {
-	c.SetDrawColor(channels(p.ink.colour()))
-	c.SetLineWidth(p.width)
-	c.SetDashPattern(p.dashes, 0)
-	c.trace(line)
-	c.DrawPath("D")
-}
-
-func (c pdfCanvas) fill(colour color.Color, polygons ...[]point) {
-	if len(polygons) == 0 {
-		return
+	fmt.Fprintf(&c.page, "%.3f %.3f %.3f %s\n", float64(r)/0xffff, float64(g)/0xffff, float64(b)/0xffff, setColour)
+	for _, line := range lines {
+		operator := "m"
+		for _, p := range line {
+			fmt.Fprintf(&c.page, "%.2f %.2f %s ", p.x, p.y, operator)
+			operator = "l"
+		}
 	}
-	c.SetFillColor(channels(colour))
-	for _, polygon := range polygons {
-		c.trace(polygon)
-	}
-	c.DrawPath("F")
+	fmt.Fprintln(&c.page, paint)
 }
 
-func (c pdfCanvas) encode(w io.Writer) error { return c.Output(w) }
+func (c *pdfCanvas) stroke(line []point, p pen) {
+	fmt.Fprintf(&c.page, "%.2f w %.2f 0 d\n", p.width, p.dashes)
+	c.paint(p.ink.colour(), "RG", "S", line)
+}
+
+func (c *pdfCanvas) fill(colour color.Color, polygons ...[]point) {
+	if len(polygons) > 0 {
+		c.paint(colour, "rg", "f", polygons...)
+	}
+}
+
+func (c *pdfCanvas) encode(w io.Writer) error {
+	var packed, file, index bytes.Buffer
+	packer := zlib.NewWriter(&packed)
+	_, _ = c.page.WriteTo(packer) // a buffer takes everything
+	_ = packer.Close()
+	objects := []string{
+		"<< /Type /Catalog /Pages 2 0 R >>",
+		"<< /Type /Pages /Kids [3 0 R] /Count 1 >>",
+		fmt.Sprintf("<< /Type /Page /Parent 2 0 R /MediaBox [0 0 %.2f %.2f] /Resources << >> /Contents 4 0 R >>", c.width, c.height),
+		fmt.Sprintf("<< /Length %d /Filter /FlateDecode >>\nstream\n%s\nendstream", packed.Len(), &packed),
+	}
+	file.WriteString("%PDF-1.4\n")
+	for i, object := range objects {
+		fmt.Fprintf(&index, "%010d 00000 n \n", file.Len())
+		fmt.Fprintf(&file, "%d 0 obj\n%s\nendobj\n", i+1, object)
+	}
+	_, err := fmt.Fprintf(w, "%sxref\n0 %d\n0000000000 65535 f \n%strailer\n<< /Size %[2]d /Root 1 0 R >>\nstartxref\n%[4]d\n%%%%EOF\n",
+		&file, len(objects)+1, &index, file.Len())
+	return err
+}

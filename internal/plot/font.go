@@ -3,8 +3,8 @@ package plot
 import (
 	"sync"
 
-	"codeberg.org/go-fonts/liberation/liberationsansregular"
 	"golang.org/x/image/font"
+	"golang.org/x/image/font/gofont/goregular"
 	"golang.org/x/image/font/sfnt"
 	"golang.org/x/image/math/fixed"
 )
@@ -12,9 +12,9 @@ import (
 // baselineDrop is how far the baseline lies below the middle of a digit.
 const baselineDrop = 0.35 * fontSize
 
-// typeface has the widths of Arial and Helvetica, so it measures for SVG too.
+// typeface has nearly the widths of Arial and Helvetica, so it measures for SVG too.
 var typeface = sync.OnceValue(func() *sfnt.Font {
-	f, err := sfnt.Parse(liberationsansregular.TTF)
+	f, err := sfnt.Parse(goregular.TTF)
 	if err != nil {
 		panic(err) // the font is part of the program
 	}
