@@ -87,12 +87,22 @@
 //	rules.go       derivatives that are given and not derived, as that of sin is
 //	checkpoint.go  running again instead of saving
 //	dropped.go     why a value that the run dropped adds no NaN
+//	orders.go      Taylor mode, and the patterns of sparse derivatives
 //	explain.go     keeping the stages for the views; fate.go says what trim did with each slot
 //
 // The output is ordinary IR, and push and pop have tangents of their own, so a
 // derivative can be differentiated again.
 //
-// The packages under internal do the work that is not differentiation: dataflow solves
-// the analyses, linearity checks rules, binomial schedules checkpoints, strongzero has
-// the arithmetic of dropped values, lower lowers the tape, and build, rewrite and list are tools.
+// The packages under internal are what those files call on:
+//
+//	lower        the tape as a stack, or as a struct
+//	binomial     when a checkpointed loop takes its snapshots
+//	linearity    the proof that a rule is linear
+//	strongzero   the zero of a dropped value; careful computes with it
+//	taylor       Taylor mode
+//	links        which inputs reach which results in one run
+//	vector       several sweeps of a Jacobian at once
+//	shadow       carrying something beside each value, for careful and the last three
+//	dataflow     the solver behind every analysis
+//	build, list and rewrite are small tools
 package ad

@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/adrepl/adrepl/ad/internal/build"
+	"github.com/adrepl/adrepl/ad/internal/careful"
 	"github.com/adrepl/adrepl/ad/internal/list"
 	"github.com/adrepl/adrepl/ad/internal/rewrite"
 	"github.com/adrepl/adrepl/ad/internal/strongzero"
@@ -18,7 +19,7 @@ import (
 //
 // At x = 0 the adjoint of r is zero and the slope of sqrt is infinite, so the
 // ordinary derivative is NaN, where the true one is 3. The cure is to tell that zero
-// from one that was computed, and never to multiply it (internal/strongzero).
+// from one that was computed, and never to multiply it (internal/strongzero and internal/careful).
 //
 // That careful code is several times slower, and gives the same result whenever the
 // ordinary code gives no NaN. So it need run, and even be compiled, only after a NaN.
@@ -78,9 +79,7 @@ func (e expander) carefully(in *ir.Instr) (*ir.Func, error) {
 	if err != nil {
 		return nil, err
 	}
-	f := strongzero.Resolve(withStrongSeeds(in, derived))
-	f.Name += ".careful"
-	return f, nil
+	return careful.Resolve(e.ctx, withStrongSeeds(in, derived))
 }
 
 func (e expander) ordinary() expander {
@@ -95,12 +94,12 @@ func canRunTwice(f *ir.Func) bool {
 	}))
 }
 
-// firstOrdinary calls ordinary, and then careful if that gave a NaN.
-func firstOrdinary(in *ir.Instr, ordinary, careful *ir.Func) *ir.Func {
+// firstOrdinary calls ordinary, and then fallback if that gave a NaN.
+func firstOrdinary(in *ir.Instr, ordinary, fallback *ir.Func) *ir.Func {
 	f, b := build.Func(ordinary.Name+".checked", ordinary.Span, ordinary.Params())
 	results := b.Call(ordinary, f.Params()...).Results
 	f.Return(b.If(build.Any(b, mayBeNeedlessNaN(in, results, ordinary), build.IsNaN), func(b *ir.Builder) []*ir.Value {
-		return b.Call(careful, f.Params()...).Results
+		return b.Call(fallback, f.Params()...).Results
 	}, build.Just(results...)).Results...)
 	return f
 }

@@ -134,7 +134,7 @@ func (t *trimmer) obtain(b *ir.Builder, v *ir.Value, use func(*ir.Value) *ir.Val
 	case counter:
 		return primed(b.Block.Counter(), v)
 	case induction:
-		return primed(inductionValue(b, v, t.forward.stride(v), operand), v)
+		return primed(inductionValue(b, v, strideOf(v), operand), v)
 	case invariant, recomputed:
 		args := list.Map(v.Def.Args, operand)
 		b.Span, b.Origin = v.Def.Span, v.Def.Origin
@@ -154,9 +154,6 @@ func inductionValue(b *ir.Builder, carry *ir.Value, stride int64, operand func(*
 		trips = b.Binary(ir.OpSub, b.Binary(ir.OpSub, operand(loop.Hi()), ir.Index(1)), trips)
 	case loop.Op == ir.OpFor && !loop.Lo().IsZero():
 		trips = b.Binary(ir.OpSub, trips, operand(loop.Lo()))
-	}
-	if carry.Type != trips.Type {
-		trips = b.Value(ir.OpCast, carry.Type, trips)
 	}
 	if stride != 1 {
 		trips = b.Binary(ir.OpMul, trips, ir.IntConst(carry.Type.Kind, stride))

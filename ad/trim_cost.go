@@ -42,7 +42,7 @@ func (r *recomputation) recompute(v *ir.Value) bool {
 func (r *recomputation) addStep(v *ir.Value) bool {
 	kind, operands := recomputed, []*ir.Value(nil)
 	switch in := v.Def; {
-	case in == nil && r.t.forward.stride(v) != 0:
+	case in == nil && strideOf(v) != 0:
 		kind, operands = induction, []*ir.Value{startOf(v)}
 		if loop := v.Owner.Parent; loop.Op == ir.OpFor {
 			operands = append(operands, loop.Args[:2]...)

@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/adrepl/adrepl/ad/internal/rewrite"
+	"github.com/adrepl/adrepl/internal/loops"
 	"github.com/adrepl/adrepl/internal/opt"
 	"github.com/adrepl/adrepl/ir"
 )
@@ -127,19 +128,14 @@ func (s *forwardSweep) want(block *ir.Block) {
 	}
 }
 
-// stride is the constant that each trip adds to the integer carry v, or 0.
-func (s *forwardSweep) stride(v *ir.Value) int64 {
-	if v.Owner == nil || v.Owner.Parent == nil || !v.Type.Kind.IsInt() || v.Type.IsArray() {
-		return 0
+// strideOf is the constant that each trip adds to v, if v is an induction variable, and else 0.
+func strideOf(v *ir.Value) int64 {
+	if v.Owner != nil && v.Owner.Parent != nil {
+		if stride, ok := loops.Stride(v.Owner.Parent, carryIndex(v)); ok {
+			return stride
+		}
 	}
-	step := s.same.Of(v.Owner.Yield[carryIndex(v)]).Def
-	if step == nil || step.Op != ir.OpAdd && step.Op != ir.OpSub || s.same.Of(step.Args[0]) != v || !step.Last().IsConst() {
-		return 0
-	}
-	if step.Op == ir.OpSub {
-		return -step.Last().Int()
-	}
-	return step.Last().Int()
+	return 0
 }
 
 // isFresh reports whether the array v was made anew in the trip or call that

@@ -71,10 +71,10 @@ func (at *Liveness) IsLive(v *ir.Value) bool { return at.live[v] }
 // IsLiveSlot reports whether a pop of the slot of in, a push or a pop, is live.
 func (at *Liveness) IsLiveSlot(in *ir.Instr) bool { return at.tapeOwner.slots[SlotOf(in)] }
 
-// Use makes live those of values that are marked.
+// Use makes live those of values that are marked, other than constants.
 func (at *Liveness) Use(values ...*ir.Value) {
 	for _, v := range values {
-		if at.Facts.Of(v) != 0 && !at.live[v] {
+		if at.Facts.marks[v] != 0 && !at.live[v] {
 			at.live[v], at.pending = true, append(at.pending, v)
 			at.Facts.solver.changes++
 		}

@@ -1,11 +1,11 @@
-// Package strongzero runs a derivative in an arithmetic with one more number. The
+// Package strongzero gives derivatives an arithmetic with one more number. The
 // strong zero, written ∅ here, is the tangent or adjoint of a value that the run dropped:
 //
 //	∅ + x = x      ∅ * x = ∅ and ∅ / x = ∅, even if x is 0, infinite or NaN
 //
 // A zero that was computed, such as 1 - 1, stays an ordinary number.
 //
-// Until [Resolve], ∅ is only a constant 0 with a mark on it, or an element of a sparse
+// Until package careful resolves it, ∅ is only a constant 0 with a mark on it, or an element of a sparse
 // array that was never written. So an outer derivative differentiates plain sums and
 // products, and never the code that skips them. Nothing may fold constants meanwhile.
 package strongzero
@@ -52,6 +52,15 @@ func Strengthen(b *ir.Builder, v *ir.Value) *ir.Value {
 func Weaken(b *ir.Builder, v *ir.Value) *ir.Value {
 	return build.Map(b, v, func(b *ir.Builder, x *ir.Value) *ir.Value { return b.Binary(ir.OpSub, x, ir.Zero(x.Type)) })
 }
+
+// Is reports whether v is the constant ∅.
+func Is(v *ir.Value) bool { return v.IsConst() && v.Origin == zeroMark }
+
+// IsDrop reports whether in gives ∅ on behalf of DropIf.
+func IsDrop(in *ir.Instr) bool { return hasMark(in, dropMark) }
+
+// IsTest reports whether in was made by IsNumber.
+func IsTest(in *ir.Instr) bool { return hasMark(in, testMark) }
 
 // hasMark reports whether the last operand of in is a constant with the given mark.
 func hasMark(in *ir.Instr, mark *ir.Value) bool {

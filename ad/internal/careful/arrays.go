@@ -1,4 +1,4 @@
-package strongzero
+package careful
 
 import (
 	"fmt"
@@ -6,40 +6,41 @@ import (
 
 	"github.com/adrepl/adrepl/ad/internal/build"
 	"github.com/adrepl/adrepl/ad/internal/list"
+	"github.com/adrepl/adrepl/ad/internal/shadow"
 	"github.com/adrepl/adrepl/ir"
 )
 
-// arrayOperation gives the result of in, and its shadow: mostly, by doing to the shadows what in does to the values.
-func (r *resolver) arrayOperation(b *ir.Builder, in *ir.Instr) (value, shadow *ir.Value) {
-	result, args := in.Result(), r.copier.List(in.Args)
-	plain := func() *ir.Value { return r.copier.Instr(b, in).Result() }
-	element := func(v *ir.Value) *ir.Value { return encode(b, r.shadow(v), result.Type) }
-	switch in.Op {
-	case ir.OpArray:
-		return plain(), b.Value(ir.OpArray, shadowType(result), list.Map(in.Args, element)...)
+// arrayOperation emits in, and returns the shadow of its result: mostly, by doing to the shadows what in does to the values.
+func arrayOperation(w *shadow.Walker, b *ir.Builder, in *ir.Instr) *ir.Value {
+	args, t := w.Values(in.Args), in.Result().Type
+	element := func(v *ir.Value) *ir.Value { return encode(b, w.Shadow(v), t) }
+	var end *ir.Value
+	if in.Op == ir.OpAppend {
+		end = b.Len(args[0]) // first, so that the array can grow in place
+	}
+	z := w.Copy(b, in).Result()
+	if in.Op == ir.OpArray {
+		return b.Value(ir.OpArray, t.Tangent(), list.Map(in.Args, element)...)
+	}
+	switch a := w.Shadow(in.Args[0]); in.Op {
 	case ir.OpFill:
-		value = plain()
-		shadow = b.Value(ir.OpFill, shadowType(result), args[0], element(in.Last()))
-		shadow.Def.InRange = true
-		return value, shadow
+		filled := b.Value(ir.OpFill, t.Tangent(), args[0], element(in.Last()))
+		filled.Def.InRange = true
+		return filled
 	case ir.OpGet, ir.OpPeek:
-		return plain(), decode(b, b.Read(ir.OpPeek, r.shadow(in.Args[0]), args[1:]...), in.Args[0].Type)
+		return decode(b, b.Read(ir.OpPeek, a, args[1:]...), in.Args[0].Type)
 	case ir.OpSet, ir.OpPut:
-		return plain(), b.Write(ir.OpPut, r.shadow(in.Args[0]), args[1:len(args)-1], element(in.Last()))
+		return b.Write(ir.OpPut, a, w.Values(in.Path()), element(in.Last()))
 	case ir.OpAccum:
-		return plain(), b.Write(ir.OpAccum, r.shadow(in.Args[0]), args[1:len(args)-1], element(in.Last()))
+		return b.Write(ir.OpAccum, a, w.Values(in.Path()), element(in.Last()))
 	case ir.OpAppend:
-		end := b.Len(args[0])
-		return plain(), b.Write(ir.OpPut, r.shadow(in.Args[0]), list.Of(end), element(in.Last()))
+		return b.Write(ir.OpPut, a, list.Of(end), element(in.Last()))
 	case ir.OpDropLast: // an append would overwrite what is left in the shadow
-		return plain(), r.shadow(in.Args[0])
+		return a
 	case ir.OpSparse:
-		shadow = invert(b, r.shadow(in.Args[0]), args[0])
-		return plain(), shadow
+		return invert(b, a, args[0])
 	case ir.OpFit:
-		return plain(), invert(b, r.shadow(in.Args[0]), args[1])
-	case ir.OpMatMul:
-		return r.matmul(b, in)
+		return invert(b, a, z)
 	}
 	panic(fmt.Sprintf("ad: %s has no shadow", in.Op))
 }
@@ -109,12 +110,13 @@ func eachCell(b *ir.Builder, rows, columns *ir.Value, carries []*ir.Value, body 
 	})
 }
 
-// matmul takes the ordinary product, which is fast, and sums again only the elements that came out NaN.
-func (r *resolver) matmul(b *ir.Builder, in *ir.Instr) (value, shadow *ir.Value) {
-	args, t := r.copier.List(in.Args), in.Result().Type
-	left, right := factor{args[0], r.shadow(in.Args[0]), in.Flip[0]}, factor{args[1], r.shadow(in.Args[1]), in.Flip[1]}
+// matmul takes the ordinary product, which is fast, and sums again only the elements that came out NaN. It returns the shadow.
+func matmul(w *shadow.Walker, b *ir.Builder, in *ir.Instr) *ir.Value {
+	args, t := w.Values(in.Args), in.Result().Type
+	left, right := factor{args[0], w.Shadow(in.Args[0]), in.Flip[0]}, factor{args[1], w.Shadow(in.Args[1]), in.Flip[1]}
 	m, k, n := args[2], args[3], args[4]
-	product := r.copier.Instr(b, in).Result()
+	product := b.Value(ir.OpMatMul, t, args...)
+	product.Def.Flip = in.Flip
 	terms := b.Value(ir.OpMatMul, t.Tangent(), slices.Concat(list.Of(left.numbers(b, m, k), right.numbers(b, k, n)), args[2:])...)
 	mended := eachCell(b, m, n, list.Of(product, ir.Zero(t.Tangent())), func(b *ir.Builder, i, j *ir.Value, carries []*ir.Value) []*ir.Value {
 		path, zero := list.Of(i, j), ir.Zero(t.Kind.Type())
@@ -125,7 +127,8 @@ func (r *resolver) matmul(b *ir.Builder, in *ir.Instr) (value, shadow *ir.Value)
 		})
 		return list.Of(build.Set(b, carries[0], path, sum), b.Write(ir.OpPut, carries[1], path, encode(b, isStrong, t)))
 	})
-	return mended[0], mended[1]
+	replace(w, b, in, mended[0])
+	return mended[1]
 }
 
 // dot is element i, j of a product, which has k > 0 terms. It stops at the first NaN.
