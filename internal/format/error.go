@@ -25,6 +25,7 @@ const (
 	quotedColumns  = 100 // of a source line
 	leadingColumns = 40  // kept before the caret when a line is clipped
 	messageColumns = 1000
+	shownCalls     = 8
 )
 
 // Report writes a message with its place, source line, caret and mend:
@@ -54,7 +55,27 @@ func Report(severity Severity, e *ir.Error, colour bool) string {
 	if e.Help != "" {
 		text += "\n  " + paint("help:", color.FgCyan) + " " + sentence(e.Help)
 	}
+	var calls []*ir.Call
+	for call := e.Within; call != nil; call = call.Outer {
+		calls = append(calls, call)
+	}
+	for i, call := range calls {
+		switch left := len(calls) - shownCalls; {
+		case left <= 1 || i < shownCalls-1 || i == len(calls)-1:
+			text += "\n  " + paint(callText(call), color.Faint)
+		case i == shownCalls-1:
+			text += "\n  " + paint("… "+Count(left)+" more calls", color.Faint)
+		}
+	}
 	return text
+}
+
+func callText(call *ir.Call) string {
+	text := "in " + call.Name + ", called at " + call.At.String()
+	if call.Times > 1 {
+		text += " (" + Count(call.Times) + " deep)"
+	}
+	return Clip(Tame(text), quotedColumns)
 }
 
 func sentence(text string) string {
