@@ -94,7 +94,7 @@ func (s *Session) completeCommand(line string) (word string, candidates []Candid
 		word = strings.TrimLeft(rest, ` "`)
 		return word, s.pathCandidates(word), true
 	case name == "ir" && previous != "" && strings.Count(rest, "(") == strings.Count(rest, ")") && !strings.Contains(rest, "|"):
-		return word, offer("value", "primal", "linearize", "unzip", "transpose", "tape", "trim", "lower", "opt"), true
+		return word, offer("value", command.StageNames()...), true
 	}
 	return "", nil, false
 }
