@@ -39,6 +39,8 @@ func (t *thread) count(in *ir.Instr, counts *engine.Counts) {
 		if size(0) != 0 && size(1) != 0 {
 			counts.BulkFlops += 2 * size(2) * size(3) * size(4)
 		}
+	case ir.OpHost:
+		counts.BulkFlops += engine.HostFlops(in, t.view())
 	case ir.OpPush, ir.OpStore:
 		counts.Pushes += int64(len(in.Args) - 1)
 		counts.TapeBytes += heap.WordSize * int64(len(in.Args)-1)
