@@ -21,7 +21,7 @@ const (
 	maxOpenDepth = 4
 	// maxOpenTrips is how often one loop or call is opened in such a graph.
 	maxOpenTrips = 4
-	// A loop of more than maxTripNodes trips keeps endTrips at each end.
+	// A loop of more than maxTripNodes trips, or any in a large graph, keeps endTrips at each end.
 	maxTripNodes = 12
 	endTrips     = 2
 	// maxOperandElements is the most that an operation may take and still have its partials computed.
@@ -98,6 +98,7 @@ type term struct {
 type grain struct {
 	byStatement bool
 	depth       int // of the deepest trip or call that is opened
+	trips       int // nodes for one loop
 	most        int // nodes; with 0, the middle of a large graph becomes a gap
 }
 
@@ -112,12 +113,12 @@ func (c *Call) Graph() (*Graph, error) {
 	if err != nil {
 		return nil, err
 	}
-	grains := []grain{{false, engine.MaxDepth, maxOperationNodes}}
+	grains := []grain{{false, engine.MaxDepth, maxTripNodes, maxOperationNodes}}
 	for depth := maxOpenDepth; depth >= 0; depth-- {
-		grains = append(grains, grain{true, depth, maxNodes})
+		grains = append(grains, grain{true, depth, maxTripNodes, maxNodes})
 	}
-	if grains = append(grains, grain{true, 0, 0}); c.Whole {
-		grains = []grain{{false, engine.MaxDepth, maxWholeNodes}}
+	if grains = append(grains, grain{true, 0, 2*endTrips + 1, 0}); c.Whole {
+		grains = []grain{{false, engine.MaxDepth, 0, maxWholeNodes}}
 	}
 	root := derivation.Primal
 	list, merged := listing.Of(root), temporariesOf(root)
@@ -207,7 +208,7 @@ func (g *grapher) scopeDepth() int {
 
 func (g *grapher) add(n *Node) *Node {
 	g.nodes = append(g.nodes, n)
-	if n.isTrip && len(g.nodes)-g.firstTrip > maxTripNodes {
+	if n.isTrip && len(g.nodes)-g.firstTrip > g.trips {
 		g.absorb(g.firstTrip + endTrips)
 	}
 	switch {

@@ -4,7 +4,6 @@ package inspect
 // tap, and a partial from the gradient of one node's expression.
 
 import (
-	"cmp"
 	"errors"
 	"fmt"
 	"slices"
@@ -27,9 +26,17 @@ func (s *scope) brief() string {
 }
 
 func (g *grapher) finish(root *ir.Func) (*Graph, error) {
-	if len(g.nodes) > maxNodes && g.most == 0 {
-		for gap := maxNodes / 2; len(g.nodes) > maxNodes+1; {
-			g.absorb(gap)
+	for g.most == 0 && len(g.nodes) > maxNodes+1 && slices.ContainsFunc(g.nodes, func(n *Node) bool { return n.Others > 0 }) {
+		g.absorb(maxNodes / 2)
+	}
+	// A gap gives those of its results that a later node names.
+	for _, n := range g.nodes {
+		if n.term != nil {
+			n.term.sources(func(r *Result) {
+				if gap := r.node.shown(); gap != r.node && !slices.Contains(gap.Results, r) {
+					gap.Results = append(gap.Results, r)
+				}
+			})
 		}
 	}
 	wanted := map[moment]*Derivative{}
@@ -97,7 +104,7 @@ func (g *grapher) nameOperands(t *term, names map[*ir.Value]string) {
 		case operand != nil && operand.result == nil:
 			g.nameOperands(operand, names)
 		case operand != nil:
-			names[arg] = cmp.Or(operand.result.Name, "…") // it has none within a gap
+			names[arg] = operand.result.Name
 		case t.data != nil && len(g.dataText(t.data[i])) <= longest:
 			if names[arg] = g.dataText(t.data[i]); strings.HasPrefix(names[arg], "-") {
 				names[arg] = "(" + names[arg] + ")"
@@ -127,7 +134,7 @@ func (g *grapher) addPartials(n *Node) error {
 		from := by.node.shown()
 		k := slices.IndexFunc(n.Edges, func(e Edge) bool { return e.From == from && e.Partial == nil })
 		switch edge := (Edge{from, by.Name, new(g.excerpt(partials[i]))}); {
-		case from.Kind == GapNode || g.byStatement && partials[i].Type.IsArray():
+		case g.byStatement && partials[i].Type.IsArray():
 		case k < 0: // a second result of one group
 			n.Edges = append(n.Edges, edge)
 		default:

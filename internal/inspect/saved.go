@@ -32,13 +32,14 @@ type Saving struct {
 // Savings knows each push of a derivative's code.
 type Savings struct {
 	All      []Saving
+	words    vocabulary
 	byPush   map[*ir.Instr]int
 	builtins map[ir.Span]*ir.Func // the built-in that the user calls at each place
 }
 
 // SavingsOf describes the pushes of code, which is a stage of the derivative of primal.
 func SavingsOf(code, primal *ir.Func) *Savings {
-	s := &Savings{byPush: map[*ir.Instr]int{}, builtins: map[ir.Span]*ir.Func{}}
+	s := &Savings{words: vocabulary{}, byPush: map[*ir.Instr]int{}, builtins: map[ir.Span]*ir.Func{}}
 	for _, f := range ir.Reachable(primal) {
 		for in := range f.Body.All() {
 			if in.Op == ir.OpCall && in.Callee.Builtin && in.Span.IsUsers() {
@@ -86,11 +87,17 @@ func (s *Savings) describe(saving *Saving, list *listing.Listing, needer *ir.Ins
 	}
 	saving.Within = saving.Within || saving.In.Builtin
 	source, whole := list.Source(v)
-	if saving.Named = !saving.In.Builtin && (whole || !saving.Within && source != "…"); saving.Named {
+	if saving.Named = !saving.In.Builtin && (whole || !saving.Within && source != "…") && s.isWritten(source, saving); saving.Named {
 		saving.What = source
 	} else {
 		saving.What = kindOf(v)
 	}
+}
+
+// isWritten reports whether the user wrote the variables of an expression, where it is made or where it is pushed.
+func (s *Savings) isWritten(expression string, saving *Saving) bool {
+	made := listing.Place(saving.Push.Last())
+	return s.words.covers(wholeOf(made.Or(saving.In.Span)), expression) || s.words.covers(wholeOf(saving.In.Span), expression)
 }
 
 func kindOf(v *ir.Value) string {

@@ -4,6 +4,7 @@ package inspect
 // it sets, the elements that it writes, its condition, and what it gives.
 
 import (
+	"regexp"
 	"slices"
 	"strings"
 
@@ -36,17 +37,19 @@ const maxTopicName = 24
 // topics has those of the user's functions, by their sites.
 type topics struct {
 	list   *listing.Listing
+	words  vocabulary
 	bySite map[site]*Topic
 	all    []*Topic
 }
 
 func topicsOf(root *ir.Func) *topics {
-	t := &topics{list: listing.Of(root), bySite: map[site]*Topic{}}
+	t := &topics{list: listing.Of(root), words: vocabulary{}, bySite: map[site]*Topic{}}
 	for _, f := range t.list.Funcs {
 		if !f.Builtin && f.Span.IsUsers() {
 			t.function(f)
 		}
 	}
+	t.dropIdleLoops()
 	return t
 }
 
@@ -78,23 +81,31 @@ func (t *topics) function(f *ir.Func) {
 			t.add(in.Span, t.brief(in.Args[0], "the condition"), ConditionTopic, site{in.Args[0], in})
 		case in.Op.IsLoop():
 			counter := in.Body().Counter()
-			t.add(in.Span, mentioned(listing.Variable(counter), in.Span), CounterTopic, site{value: counter})
+			t.add(in.Span, t.mentioned(listing.Variable(counter), loopHead(in.Span)), CounterTopic, site{value: counter})
 		case isWrite(in):
-			t.add(in.Span, listing.Variable(in.Result()), ElementTopic, site{in.Last(), in})
+			t.add(in.Span, t.mentioned(listing.Variable(in.Result()), in.Span), ElementTopic, site{in.Last(), in})
 			continue
 		}
 		for k, v := range in.Results {
 			name := listing.Variable(v)
 			switch {
-			case v.IsTape() || len(in.Blocks) > 0 && (mentioned(name, in.Span) == "" || onlyMerges(in, k)):
+			case v.IsTape() || !t.words.covers(f.Span, name):
+				continue
+			case len(in.Blocks) > 0 && (t.mentioned(name, in.Span) == "" || onlyMerges(in, k)):
 				continue
 			case name == "" && v.Type.HasFloats() && !usedOnItsLine[v] && in.Op != ir.OpGlobal:
-				name = t.brief(v, "value")
+				name = t.brief(v, "")
+				if name == "" && isGiven(v) {
+					name = "value"
+				}
 			}
 			t.add(in.Span, name, VariableTopic, site{value: v})
 		}
 	}
 }
+
+// isGiven reports whether v is what its block gives.
+func isGiven(v *ir.Value) bool { return slices.Contains(v.Def.Parent.Yield, v) }
 
 // brief names a value that is no variable's.
 func (t *topics) brief(v *ir.Value, otherwise string) string {
@@ -109,24 +120,54 @@ func (t *topics) brief(v *ir.Value, otherwise string) string {
 		}
 		given = block.Parent.Results[k]
 	}
-	if source, whole := t.list.Source(v); whole && len([]rune(source)) <= maxTopicName {
+	if source, whole := t.list.Source(v); whole && len([]rune(source)) <= maxTopicName && t.words.covers(wholeOf(listing.Place(v)), source) {
 		return source
 	}
 	return otherwise
 }
 
-// mentioned is name if the line has it as a word. Lowering has variables of its own, for jumps and counters.
-func mentioned(name string, at ir.Span) string {
+// mentioned is name if the user wrote it, in the statement that has a span. Otherwise it is "".
+func (t *topics) mentioned(name string, at ir.Span) string {
 	if !at.IsUsers() {
 		return ""
 	}
-	stem, _, _ := strings.Cut(name, ".")
-	isBreak := func(r rune) bool { return strings.ContainsRune(" \t()[]{}<>,;:.=+-*/%!&|", r) }
-	if slices.Contains(strings.FieldsFunc(at.Source.Line(at.Line()), isBreak), stem) {
-		return name
+	at.Start = strings.LastIndex(at.Source.Text[:at.Start], ";") + 1
+	if !t.words.covers(at, name) {
+		return ""
 	}
-	return ""
+	return name
 }
+
+// loopHead is a loop without its body.
+func loopHead(at ir.Span) ir.Span {
+	head, _, _ := strings.Cut(at.Text(), "{")
+	at.End = at.Start + len(head)
+	return at
+}
+
+// dropIdleLoops forgets the loops that the user did not write as such, and that run nothing of theirs.
+func (t *topics) dropIdleLoops() {
+	busy := map[*ir.Block]bool{}
+	for _, topic := range t.all {
+		block := topic.value.Block()
+		if topic.in != nil {
+			block = topic.in.Parent
+		}
+		isWritten := topic.Kind != CounterTopic || loopPattern.MatchString(topic.At.Text())
+		for ; isWritten && block != nil && !busy[block]; block = block.Outer() {
+			busy[block] = true
+		}
+	}
+	t.all = slices.DeleteFunc(t.all, func(topic *Topic) bool {
+		if topic.Kind != CounterTopic || busy[topic.value.Block()] {
+			return false
+		}
+		delete(t.bySite, topic.site)
+		return true
+	})
+}
+
+var loopPattern = regexp.MustCompile(`^(for|while|loop|#|')`)
 
 // onlyMerges reports whether result k of a branch or a loop is a variable that was set within it, and is shown there.
 func onlyMerges(in *ir.Instr, k int) bool {

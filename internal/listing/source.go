@@ -15,7 +15,9 @@ import (
 const (
 	// resultName is for the value that a function returns, if the user gave it none.
 	resultName = "result"
-	prime      = "′"
+	// counterName is for the counter of a loop, if the user gave it none.
+	counterName = "i"
+	prime       = "′"
 	// maxOperations is how many an expression has before the rest are written as ….
 	maxOperations = 12
 	// maxLabel is the width of the longest expression that serves as a name.
@@ -91,7 +93,7 @@ func variable(v *ir.Value, result string) string {
 	case origin.Name == "" && isResult(v):
 		return result
 	case origin.Name == "" && v.Owner != nil && v.Owner.Parent != nil && v.Owner.Parent.Op.IsLoop() && v == v.Owner.Counter():
-		return v.Name
+		return counterName
 	}
 	return origin.Name
 }

@@ -15,7 +15,7 @@ const (
 	// boxWidth is the characters in a line of a node, and edgeWidth those in a label.
 	boxWidth  = 34
 	edgeWidth = 20
-	// maxResults is how many values of one trip or call are shown.
+	// maxResults is how many values of one trip or call a picture shows.
 	maxResults = 4
 )
 
@@ -78,8 +78,9 @@ func title(n *inspect.Node) string {
 	return "… " + format.List(parts, "and")
 }
 
-func (v grapher) results(n *inspect.Node) []*inspect.Result {
-	return n.Results[:min(len(n.Results), v.limit(maxResults))]
+// namesResults reports whether a node's results need their names, since its title does not have them.
+func namesResults(n *inspect.Node) bool {
+	return n.Kind == inspect.GroupNode || n.Kind == inspect.GapNode
 }
 
 // derivative is "zero" for a value that the result does not use.
@@ -105,9 +106,13 @@ func (v grapher) box(n *inspect.Node) graph.Node {
 	if n.Where != "" {
 		box.Lines = append(box.Lines, display.Faint.Of(display.Shorten(n.Where, boxWidth)))
 	}
-	for _, r := range v.results(n) {
+	for i, r := range n.Results {
+		if i == v.limit(maxResults) {
+			box.Lines = append(box.Lines, display.Faint.Of("… "+counted(len(n.Results)-i, "more value")))
+			break
+		}
 		value, derivative := "", v.sign+" "
-		if n.Kind == inspect.GroupNode {
+		if namesResults(n) {
 			value, derivative = r.Name+" = ", v.sign+r.Name+" = "
 		}
 		room := boxWidth - display.Width(derivative)
@@ -149,12 +154,12 @@ func (v grapher) table(word string, drawn graph.Graph) display.Table {
 		}
 		row.Cells[3] = display.Cell{display.Plain.Of(strings.Join(partials, ", "))}
 		rows := []display.Row{row}
-		for k, r := range v.results(n) {
+		for k, r := range n.Results {
 			if k > 0 {
 				rows = append(rows, display.Row{Cells: make([]display.Cell, 4), Links: row.Links})
 			}
 			name := ""
-			if n.Kind == inspect.GroupNode {
+			if namesResults(n) {
 				name = r.Name + " = "
 			}
 			rows[k].Cells[1], rows[k].Cells[2] = display.Cell{prefixed(name, v.span(display.Primal, r.Value, width))}, display.Cell{v.derivative(r, width)}
