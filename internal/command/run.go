@@ -3,11 +3,9 @@ package command
 import (
 	"cmp"
 
-	"github.com/adrepl/adrepl/ad"
 	"github.com/adrepl/adrepl/internal/display"
 	"github.com/adrepl/adrepl/internal/inspect"
 	"github.com/adrepl/adrepl/internal/view"
-	"github.com/adrepl/adrepl/ir"
 )
 
 // runCommands look at a run.
@@ -61,7 +59,7 @@ func (c *call) subject() (*inspect.Call, error) {
 	}
 	return inspect.NewCall(inspect.Tools{
 		Context: c.ctx, Options: c.Settings().Derivatives(), Digits: c.Settings().Digits(), Whole: c.viewOptions().Whole,
-		Env: c.QuietEnv(), Machine: c.Machine(), Compile: c.compileWith, Run: c.Run,
+		Env: c.QuietEnv(), Machine: c.Machine(), Compile: c.CompileWith, Run: c.Run,
 	}, c.arg(), f, args)
 }
 
@@ -82,13 +80,4 @@ func (c *call) step() error {
 		c.ShowFrame(stepper.Frame(c.front.Width()))
 	}
 	return t.Err()
-}
-
-// compileWith is Compile, but on the stack if the options ask for it.
-func (c *call) compileWith(f *ir.Func, options ad.Options) (*ir.Func, error) {
-	if options.Tape == ad.TapeStack {
-		onStack, _ := c.Settings().With("tape", "stack")
-		return c.Under(onStack).Compile(f)
-	}
-	return c.Compile(f)
 }
