@@ -71,6 +71,7 @@ func (d *derivative) callForValue(b *ir.Builder, a activity, in *ir.Instr, args 
 		return nil, false
 	}
 	call.Bounded = in.Bounded
+	d.expander.checkRuleValues(b, m, call.Results[:len(in.Results)])
 	return call.Results[:len(in.Results)], true
 }
 

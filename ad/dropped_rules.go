@@ -59,3 +59,11 @@ func (e expander) callOpaqueRule(b *ir.Builder, rule *ir.Func, args, given []*ir
 	}
 	return results
 }
+
+// checkRuleValues looks for a NaN in the values that a rule gives in place of its
+// function's. The derivatives that it takes for them are not checked within it.
+func (e expander) checkRuleValues(b *ir.Builder, m *method, values []*ir.Value) {
+	if e.options.NaN == StopAtNaN && m.rule != nil && m.kind != byVJPRule && summaryOf(m.rule).order > 0 {
+		stopAtNaN(b, list.Filter(values, hasFloats))
+	}
+}

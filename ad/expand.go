@@ -54,8 +54,13 @@ type expander struct {
 type expansion struct {
 	underWay    map[expanding]bool // to notice a derivative that needs itself
 	rules       []*ir.Func         // being expanded, outermost first
-	broken      map[*ir.Func]error // the rules that could not be
+	broken      map[ruleIn]error   // the rules that could not be
 	specialised map[variant]*ir.Func
+}
+
+type ruleIn struct {
+	rule    *ir.Func
+	careful bool
 }
 
 type expanding struct {
@@ -64,7 +69,7 @@ type expanding struct {
 }
 
 func newExpander(ctx context.Context, o Options) expander {
-	shared := &expansion{underWay: map[expanding]bool{}, broken: map[*ir.Func]error{}, specialised: map[variant]*ir.Func{}}
+	shared := &expansion{underWay: map[expanding]bool{}, broken: map[ruleIn]error{}, specialised: map[variant]*ir.Func{}}
 	return expander{ctx: ctx, options: o, shared: shared}
 }
 

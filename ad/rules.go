@@ -29,7 +29,10 @@ func (l *linearizer) callRule(b *ir.Builder, in *ir.Instr, m *method) {
 	default:
 		l.all.d.fail(blame(m.fault, b.Span.Or(l.site)))
 		l.copy(b, in)
+		return
 	}
+	l.all.d.warnings.addAll(summaryOf(m.rule).warnings)
+	l.all.d.expander.checkRuleValues(b, m, l.primal.List(in.Results))
 }
 
 // linearRule takes the tangent of a #[jvp] rule along its tangents: see lookIntoRule.

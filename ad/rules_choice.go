@@ -146,16 +146,20 @@ func (e expander) inARule() expander {
 }
 
 // readyRule gives a rule with its own derivatives expanded.
-func (e expander) readyRule(rule *ir.Func) (ready *ir.Func, err error) {
-	shared := e.shared
-	if err := shared.broken[rule]; err != nil {
+func (e expander) readyRule(rule *ir.Func) (*ir.Func, error) {
+	shared, key := e.shared, ruleIn{rule, e.careful}
+	if err := shared.broken[key]; err != nil {
 		return nil, err
 	}
 	shared.rules = append(shared.rules, rule)
-	if ready, err = e.inARule().expand(rule); err == nil {
-		ready, err = prepare(e.ctx, ready)
+	ready, err := e.inARule().expand(rule)
+	if err == nil {
+		known := summaryOf(ready)
+		if ready, err = prepare(e.ctx, ready); err == nil {
+			ir.Attach(ready, &known)
+		}
 	}
-	shared.rules, shared.broken[rule] = shared.rules[:len(shared.rules)-1], err
+	shared.rules, shared.broken[key] = shared.rules[:len(shared.rules)-1], err
 	return ready, err
 }
 
