@@ -86,6 +86,8 @@ func isLiteral(x syntax.Expr) bool {
 		return true
 	case *syntax.Unary:
 		return isLiteral(x.X)
+	case *syntax.Array:
+		return !slices.ContainsFunc(x.Elems, func(elem syntax.Expr) bool { return !isLiteral(elem) })
 	}
 	return false
 }

@@ -9,7 +9,7 @@ import (
 // addLanguageBuiltins adds the built-ins of strings and records, and the constants that Rust has.
 func addLanguageBuiltins(all map[string]*builtin) {
 	addStringBuiltins(all)
-	for _, b := range []*builtin{mapFloatsBuiltin(), dropLastBuiltin(), payloadBuiltin()} {
+	for _, b := range []*builtin{mapFloatsBuiltin(), dropLastBuiltin(), payloadBuiltin(), zeroBuiltin()} {
 		all[b.name] = b
 	}
 	for name, x := range map[string]float64{

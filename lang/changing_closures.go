@@ -12,7 +12,7 @@ import (
 
 // A closureSite is what is known of a closure before its body is checked.
 type closureSite struct {
-	params    []*typ
+	params    []param
 	mayChange bool
 	reference *reference // of its one parameter
 }

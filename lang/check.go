@@ -202,11 +202,12 @@ func (c *checker) expecting(x syntax.Expr, site closureSite) *typ {
 func (c *checker) closure(x *syntax.Closure, site closureSite) *typ {
 	s := &signature{result: c.annotation(x.Result)}
 	for i, p := range x.Params {
-		t := c.annotation(p.Type)
+		own := c.param(p, c.annotation(p.Type))
 		if len(site.params) == len(x.Params) && p.Type == nil {
-			c.unify(t, site.params[i])
+			c.unify(own.t, site.params[i].t)
+			own.refMut = site.params[i].refMut && own.name != ""
 		}
-		s.params = append(s.params, c.param(p, t))
+		s.params = append(s.params, own)
 	}
 	f := &frame{name: "closure", t: funcOf(s), mayChange: site.mayChange && !x.Move}
 	c.body(x, f, x.Params, x.Result, x.Body, site.reference)
@@ -228,7 +229,7 @@ func (c *checker) body(node syntax.Node, f *frame, params []*syntax.Param, resul
 	c.diverged = false
 	for i, p := range params {
 		c.pattern(p.Pattern, f.t.sig.params[i].t, "parameter", ref)
-		if p.RefMut {
+		if f.t.sig.params[i].refMut {
 			v := c.variables[len(c.variables)-1]
 			v.mutable, v.refMut = true, true
 		}

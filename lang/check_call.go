@@ -84,7 +84,7 @@ func (c *checker) argument(x *syntax.Call, callee *typ, i int, arg syntax.Expr) 
 	case refMut || want.refMut && x.Method && i == 0:
 		c.types[arg] = c.place(placeOf(arg), nil)
 	case want.t != nil && want.t.is(funcForm):
-		return param{t: c.expecting(arg, closureSite{params: want.t.find().sig.types()})}
+		return param{t: c.expecting(arg, closureSite{params: want.t.find().sig.params})}
 	default:
 		t := c.expr(arg)
 		if want.t != nil && !want.t.settled && slices.ContainsFunc(x.Args[i+1:], isClosure) {
@@ -278,7 +278,7 @@ func (c *checker) builtinCall(x *syntax.Call) *typ {
 // siteIn is what the arguments so far say of a closure that follows them.
 func (c *checker) siteIn(b *builtin, u *use) closureSite {
 	if b.name == "map" && len(u.args) == 1 && u.args[0].is(arrayForm) {
-		return closureSite{params: []*typ{u.args[0].elem()}}
+		return closureSite{params: []param{{t: u.args[0].elem()}}}
 	}
 	return closureSite{}
 }

@@ -141,7 +141,7 @@ func (c *checker) cast(x *syntax.Cast) *typ {
 	from, to := c.expr(x.X), c.annotation(x.Type)
 	c.afterwards(func() {
 		switch {
-		case sameType(from, to), castsArray(x, from, to):
+		case sameType(from, to), from.is(enumForm) && len(from.leaves()) == 1 && to.isInt(), castsArray(x, from, to):
 		case to.isBool():
 			fail(x.Span(), fmt.Sprintf("compare it: %s != 0", operand(x.X)), "%s cannot be converted to bool", from)
 		case !from.is(scalarForm) || !to.is(scalarForm):

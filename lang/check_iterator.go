@@ -136,7 +136,7 @@ func (c *checker) stage(x *syntax.Call, name *syntax.Name, receiver *typ) *typ {
 // stageFunction checks the function in argument i of a stage, and gives its result.
 func (c *checker) stageFunction(x *syntax.Call, i int, result *typ, params ...*typ) *typ {
 	arg, want := x.Args[i], funcType(result, params...)
-	site := closureSite{params: params, mayChange: true}
+	site := closureSite{params: want.sig.params, mayChange: true}
 	if len(params) == 1 {
 		site.reference = c.itemReference(x.Args[0])
 	}

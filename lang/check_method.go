@@ -20,7 +20,7 @@ func (c *checker) call(x *syntax.Call) *typ {
 	switch {
 	case ok && c.changingClosureNamed(name, x.Method) != nil:
 		return c.callChangingClosure(x, name)
-	case !ok || len(x.Args) == 0:
+	case !ok || len(x.Args) == 0 && name.Qualifier == "":
 		return c.plainCall(x)
 	case name.Qualifier != "":
 		return c.associatedCall(x, name)
@@ -108,8 +108,8 @@ func (c *checker) methodCall(x *syntax.Call, name *syntax.Name, receiver *typ, o
 	}
 	if name.Name == "sort" && c.statement != syntax.Expr(x) || receiver.isOpen() && (isUsers || hasBuiltin) {
 		library = nil // as a value, a.sort() is sort(a)
-	} else if (name.Name == "min" || name.Name == "max") && !c.isSequence(x.Args[0]) {
-		library = nil // only Rust's a.iter().max() is known to want an Option
+	} else if (name.Name == "min" || name.Name == "max") && !c.isSequence(x.Args[0]) || name.Name == "flatten" && !c.isIterator(x.Args[0]) {
+		library = nil // only on an iterator are these Rust's
 	}
 	switch {
 	case len(own) > 0:
@@ -150,7 +150,23 @@ func (c *checker) callChosen(x *syntax.Call, name *syntax.Name, self *typ, metho
 			methods = fitting
 		}
 	}
+	if name.Name == "default" && methods[0].isStandard() {
+		c.afterwards(func() { c.refuseOwnDefault(name, self) })
+	}
 	return c.callValue(x, c.use(name, c.applyMethod(methods[0], self)))
+}
+
+// refuseOwnDefault allows the derived default, which is all zeros, only where no part has another.
+func (c *checker) refuseOwnDefault(x *syntax.Name, t *typ) {
+	if t = t.find(); t.form == arrayForm || t.isOption() {
+		return
+	}
+	if t.form == enumForm || t.form == funcForm || len(c.fitting(c.usersMethods("default"), t)) > 0 {
+		fail(x.Span(), "write it: impl Default for … { fn default() -> Self { … } }", "this default cannot be derived, since zeros will not do for %s", t)
+	}
+	for _, part := range t.parts {
+		c.refuseOwnDefault(x, part)
+	}
 }
 
 func isClosure(x syntax.Expr) bool {
@@ -162,6 +178,9 @@ func isClosure(x syntax.Expr) bool {
 func (c *checker) associatedCall(x *syntax.Call, name *syntax.Name) *typ {
 	if _, _, b := c.resolve(name, false); b != nil || name.Qualifier == "std" {
 		return c.plainCall(x)
+	}
+	if name.Qualifier == "Box" && name.Name == "new" && c.typeDefinition("Box") == nil {
+		return c.callValue(x, c.use(name, c.applyAnew(standard().functions["identity"])))
 	}
 	owner := c.ownerOf(name)
 	check := func() *typ {
@@ -175,7 +194,11 @@ func (c *checker) associatedCall(x *syntax.Call, name *syntax.Name) *typ {
 		return c.callValue(x, c.member(owner, name))
 	}
 	if owner.isOpen() {
-		return c.postponed(x, guessLast, owner, check)
+		result := c.postponed(x, guessLast, owner, check)
+		if name.Qualifier == "Default" {
+			c.unify(result, owner)
+		}
+		return result
 	}
 	return check()
 }
@@ -201,6 +224,9 @@ func (c *checker) associated(x *syntax.Name) *typ {
 // ownerOf is the type before the :: of a name.
 func (c *checker) ownerOf(x *syntax.Name) *typ {
 	at := x.Span()
+	if x.Qualifier == "Default" && c.typeDefinition("Default") == nil {
+		return c.fresh(anything)
+	}
 	if x.Qualifier == "Vec" && c.typeDefinition("Vec") == nil {
 		if len(x.OwnerArgs) == 1 {
 			return arrayOf(c.annotation(x.OwnerArgs[0]))

@@ -101,7 +101,7 @@ func (w *Workspace) prepare(j *job, u *unit, callee syntax.Expr, call *syntax.Ca
 		fail(callee.Span(), "", "this never gets as far as a function to look at")
 	}
 	l.fn.Return(l.get(l.result).leaves...)
-	tidy(l.fn)
+	l.finish()
 	function := l.describe(f, args)
 	function.Setup = l.fn
 	return function

@@ -20,6 +20,7 @@ type lowerer struct {
 	defines     []*definition         // the globals that an entry makes
 	onlyAssigns bool                  // the entry is one plain assignment, so nothing runs after it
 	borrowed    map[string]*variable  // the globals that it keeps as variables
+	windows     map[*ir.Value]window  // by the leaves of their copies
 	aliases     map[*variable]*place  // the variables that refer to places
 	evaluated   map[syntax.Expr]value // the operands that an assertion has already lowered
 }
@@ -27,6 +28,7 @@ type lowerer struct {
 func newLowerer(j *job, w *world, u *unit, fn *ir.Func) *lowerer {
 	l := &lowerer{unit: u, job: j, world: w, fn: fn, b: &ir.Builder{Block: fn.Body, Span: fn.Span}}
 	l.bindings, l.aliases, l.evaluated = map[*variable]binding{}, map[*variable]*place{}, map[syntax.Expr]value{}
+	l.windows = map[*ir.Value]window{}
 	l.skip, l.result = l.flag("left"), l.temporary("result")
 	return l
 }
@@ -61,7 +63,7 @@ func (l *lowerer) functionBody(node syntax.Node, args []value) []value {
 	for i, p := range params {
 		l.checkLengths(p.Type, args[i], p.Span())
 		l.bind(p.Pattern, args[i])
-		if p.RefMut {
+		if l.functions[node].t.sig.params[i].refMut {
 			outputs = append(outputs, l.declared[p.Pattern.(*syntax.NamePattern)])
 		}
 	}
@@ -135,6 +137,9 @@ func (l *lowerer) evaluate(x syntax.Expr, t *typ) value {
 		return l.macro(x, t)
 	case *syntax.Cast:
 		v := l.expr(x.X)
+		if v.t.form == enumForm && t.isInt() {
+			v = v.part(0)
+		}
 		if t.core().form != scalarForm {
 			return v
 		}

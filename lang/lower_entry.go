@@ -44,7 +44,7 @@ func (e *Entry) statement(j *job, s syntax.Stmt, keep bool) {
 		e.Func.Return(shown(result.t, result.leaves)...)
 		e.Shape, e.Derivative = result.t.shape(), result.t.code != nil && result.t.code.isPlainDerivative()
 	}
-	tidy(e.Func)
+	l.finish()
 	e.defines = l.defines
 }
 

@@ -92,13 +92,28 @@ func (l *lowerer) elementsOf(array value) sequence {
 	return sequence{lo: ir.Index(0), hi: l.length(array), item: func(i *ir.Value) value { return l.element(array, i) }}
 }
 
+// elementsIn runs over the value of x. Of a[i..j] it makes no copy.
+func (l *lowerer) elementsIn(x syntax.Expr) sequence {
+	slice, ok := x.(*syntax.Index)
+	if !ok || slice.Comma || !isRange(slice.Index) {
+		return l.elementsOf(l.expr(x))
+	}
+	array := l.expr(slice.X)
+	defer l.at(x.Span())()
+	along := l.sweep(array.leaves[0], []value{l.axis(slice.Index)})
+	return sequence{lo: ir.Index(0), hi: along.count, item: func(k *ir.Value) value {
+		i, _ := along.at(k)
+		return l.element(array, i)
+	}}
+}
+
 // source runs over an array. If its items may be assigned to, they are located, and read as the loop has left them.
 func (l *lowerer) source(x syntax.Expr, mutable bool) sequence {
 	_, borrowed := x.(*syntax.RefMut)
 	name, isName := x.(*syntax.Name)
 	_, implicit := l.writtenThrough[name]
 	if !mutable && !borrowed && (!isName || !implicit) {
-		return l.elementsOf(l.expr(x))
+		return l.elementsIn(x)
 	}
 	p := l.place(placeOf(x))
 	s := sequence{lo: ir.Index(0)}
@@ -308,41 +323,6 @@ func (l *lowerer) zipped(args []syntax.Expr) sequence {
 		s = s.changing(other.state...)
 	}
 	s.endless = endless
-	return s
-}
-
-// groups runs over the windows or chunks of an array. A small one of a known size is
-// written as a literal, which the optimiser takes apart, so that w[1] - w[0] makes no array.
-func (l *lowerer) groups(kind string, array value, size *ir.Value) sequence {
-	const largestLiteral = 8
-	l.requirePositive(size, kind+" needs a size of 1 or more, but is given {}", "")
-	n := l.length(array)
-	s := sequence{lo: ir.Index(0), item: func(k *ir.Value) value {
-		start, length := k, size
-		if kind != "windows" {
-			start = l.b.Binary(ir.OpMul, k, size)
-		}
-		if kind == "chunks" {
-			length = l.least(size, l.minus(n, start))
-		}
-		element := func(i *ir.Value) value { return l.element(array, l.plus(start, i)) }
-		if !length.IsConst() || length.Int() > largestLiteral {
-			return l.tabulate(length, array.t.elem(), element)
-		}
-		var elems []value
-		for i := range length.Int() {
-			elems = append(elems, element(ir.IntConst(ir.I64, i)))
-		}
-		return l.arrayOfValues(array.t, elems)
-	}}
-	switch kind {
-	case "windows":
-		s.hi = l.minus(n, l.minus(size, ir.Index(1)))
-	case "chunks":
-		s.hi = l.roundedUp(n, size)
-	default:
-		s.hi = l.divided(ir.OpDiv, n, size)
-	}
 	return s
 }
 

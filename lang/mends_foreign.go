@@ -60,6 +60,7 @@ func foreignName(name string) string {
 		"length": "len(a)", "size": "len(a)", "shape": "len(a)", "append": "a.push(v)", "push_back": "a.push(v)",
 		"println": "println!(…) or print(…)", "printf": "println!(…) or print(…)", "disp": "print(…)", "puts": "print(…)",
 		"format": "format!(…)", "str": `format!("{}", x)`, "parse": "parse_f64(s)", "vec": "vec![…]", "panic": "panic!(…)",
+		"saturating_sub": "max(a - b, 0)", "from_fn": "array(n, |i| …)", "repeat": "[v; n]", "once": "[v]",
 		"fabs": "abs(x)", "fmax": "max(a, b)", "fmin": "min(a, b)", "fmod": "x % y", "mod": "x.rem_euclid(y)", "power": "x ** y", "square": "x ** 2",
 		"arcsin": "asin", "arccos": "acos", "arctan": "atan", "arctan2": "atan2", "isnan": "is_nan(x)", "isfinite": "x.is_finite()", "isinf": "x.is_infinite()",
 		"clip": "clamp(x, low, high)", "gammaln": "lgamma(x)", "to_f64": "x as f64", "astype": "x as f64", "logaddexp": "logsumexp([a, b])",

@@ -63,8 +63,10 @@ func (c *checker) unknownMethod(x *syntax.Call, name *syntax.Name, receiver *typ
 	t, known := receiver.find(), slices.Concat(c.visibleNames(), mapped(c.methodsOf(receiver), func(def *definition) string { return def.fn.Name.Name }))
 	help := foreignName(name.Name)
 	switch {
-	case slices.Contains([]string{"copy", "item", "tolist", "unwrap", "into", "iter", "collect"}, name.Name):
+	case slices.Contains([]string{"copy", "item", "tolist", "unwrap", "iter", "collect"}, name.Name):
 		help = fmt.Sprintf("remove .%s(): it is a value already", name.Name)
+	case name.Name == "into":
+		help = "name the type: T::from(x)"
 	case strings.HasSuffix(name.Name, "_mut"):
 		help = "assign to the element by its index, or write let x = &mut a[i]"
 	case strings.HasPrefix(name.Name, "wrapping_"):

@@ -75,7 +75,7 @@ func (l *lowerer) lowerInstance(w *world, plan blueprint) *instance {
 	}
 	inst.result = cmp.Or(inst.result, values[0].t)
 	fn.Return(leavesOf(values)...)
-	tidy(fn)
+	inner.finish()
 	inst.finished = true
 	return inst
 }

@@ -87,3 +87,12 @@ func payloadBuiltin() *builtin {
 		},
 	}
 }
+
+// zeroBuiltin is what default is written with.
+func zeroBuiltin() *builtin {
+	return &builtin{
+		name: "__zero", private: true,
+		check: func(c *checker, _ *use) *typ { return c.fresh(anything) },
+		lower: func(_ *lowerer, _ []value, t *typ) value { return value{t, mapped(t.leaves(), ir.Zero)} },
+	}
+}

@@ -8,8 +8,8 @@ import (
 
 // tidy removes what lowering emits in case it is needed: the flags that nobody
 // reads, the leaves of a carried struct that never change, the fields that were
-// loaded along with another. What the user computed stays, used or not.
-func tidy(f *ir.Func) {
+// loaded along with another, and the spare instructions. What the user computed stays, used or not.
+func tidy(f *ir.Func, spare ...*ir.Instr) {
 	t := &tidier{same: map[*ir.Value]*ir.Value{}, live: set[*ir.Value]{}, kept: set[*ir.Instr]{}}
 	t.findUnchanged(f.Body)
 	if len(t.same) > 0 {
@@ -17,7 +17,7 @@ func tidy(f *ir.Func) {
 	}
 	t.pending = slices.Clone(f.Body.Yield)
 	for in := range f.Body.All() {
-		if !isScaffolding(in) {
+		if !isScaffolding(in) && (in.Op != ir.OpCall || !slices.Contains(spare, in)) {
 			t.keep(in)
 		}
 	}

@@ -298,7 +298,7 @@ func (p *parser) path() *Name {
 		switch {
 		case name.Name == "consts":
 			member.Qualifier = cmp.Or(name.Qualifier, "f64")
-		case slices.Contains([]string{"std", "core", "cmp", "mem", "iter"}, name.Name):
+		case slices.Contains([]string{"std", "core", "cmp", "mem", "iter", "array"}, name.Name):
 			member.Qualifier = "std"
 		}
 		name = member
