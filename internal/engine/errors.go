@@ -58,7 +58,7 @@ func AssertError(in *ir.Instr, scalars []uint64) *ir.Error {
 	for i, bits := range scalars {
 		texts[i] = scalarText(in.Args[1+i].Type.Kind, bits)
 	}
-	return &ir.Error{Span: in.Span, Message: fillIn(in.Text, texts...), Help: in.Help}
+	return &ir.Error{Span: in.Span, Message: fillIn(in.Text, texts...), Help: in.Help, Cause: in.Cause}
 }
 
 // DepthError is the failure of a call that goes past MaxDepth.
