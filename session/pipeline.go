@@ -5,6 +5,7 @@ import (
 	"fmt"
 
 	"github.com/adrepl/adrepl/ad"
+	"github.com/adrepl/adrepl/internal/backtrace"
 	"github.com/adrepl/adrepl/internal/engine"
 	"github.com/adrepl/adrepl/internal/format"
 	"github.com/adrepl/adrepl/internal/host"
@@ -33,6 +34,14 @@ func (e *evaluation) execute(f *ir.Func, args []ir.Data, env interp.Env) (interp
 	journal := &host.Journal{Perform: env.Host}
 	env.Host = journal.Call
 
+	run := func(final *ir.Func) (interp.Result, error) {
+		result, err := e.runPatching(final, args, env)
+		if fault, ok := errors.AsType[*ir.Error](err); ok && !ad.StoppedAtNaN(err) {
+			fault.Within = backtrace.Of(e.ctx, e.Machine(), f, args, e.QuietEnv(), fault)
+		}
+		return result, err
+	}
+
 	var warnings []*ir.Error
 	options := e.Settings().Derivatives()
 	options.NaN, options.Warn = ad.StopAtNaN, func(warning *ir.Error) { warnings = append(warnings, warning) }
@@ -41,7 +50,7 @@ func (e *evaluation) execute(f *ir.Func, args []ir.Data, env interp.Env) (interp
 		return interp.Result{}, err
 	}
 	e.Report(format.Warning, warnings...)
-	if result, err := e.runPatching(final, args, env); !ad.StoppedAtNaN(err) {
+	if result, err := run(final); !ad.StoppedAtNaN(err) {
 		return result, err
 	}
 
@@ -53,7 +62,7 @@ func (e *evaluation) execute(f *ir.Func, args []ir.Data, env interp.Env) (interp
 	if final, err = e.CompileWith(f, options); err != nil {
 		return interp.Result{}, err
 	}
-	return e.runPatching(final, args, env)
+	return run(final)
 }
 
 // runPatching is Run for code that may need only a little of some large globals.
