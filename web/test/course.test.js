@@ -5,7 +5,7 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { after, test } from "node:test";
 import { fileURLToPath } from "node:url";
-import { shows, start } from "./browser.js";
+import { start } from "./browser.js";
 
 const site = await start();
 after(() => site.stop());
@@ -130,7 +130,7 @@ test("work is kept between visits, and grade.py marks its download", () =>
     after(() => rmSync(folder, { recursive: true }));
     writeFileSync(join(folder, "student.ipynb"), await later.evaluate(() => window.downloaded));
     const marks = execFileSync("python3", [inRepository("classroom/grade.py"), inRepository(`notebooks/${lessons[0]}`), folder]);
-    assert.match(marks.toString(), /student\.ipynb,pass,(fail,)+1\n/);
+    assert.match(marks.toString(), /student\.ipynb,pass,(fail,)+1\b/);
   }));
 
 test("a cell reads and writes the file browser's files, draws, completes, and can be interrupted", () =>
@@ -155,7 +155,7 @@ test("a cell reads and writes the file browser's files, draws, completes, and ca
       );
     await upload("θ\n2.25\n");
     const running = runAll(page);
-    await shows(page, ".jp-NotebookPanel:not(.lm-mod-hidden)", "working:");
+    await page.waitForFunction(() => jupyterapp.shell.currentWidget.model.cells.get(2).outputs.length > 0, { polling: 100 });
     await command(page, "notebook:interrupt-kernel");
     const cells = await running;
     assert.equal(shownBy(cells[2]), "interrupted");

@@ -42,8 +42,13 @@ type Help struct {
 	Bundle cells.Bundle `json:"bundle"`
 }
 
+// helpWidth suits a tooltip.
+const helpWidth = 64
+
 // Help describes the name at the cursor or the call around it, or is nil.
 func (e *Evaluator) Help(at Cursor) *Help {
+	defer func(width int) { e.width = width }(e.width)
+	e.width = helpWidth
 	help, found := e.session.Inspect(at.Before+at.After, len(at.Before))
 	if !found {
 		return nil

@@ -28,7 +28,7 @@ func New() *Evaluator {
 
 func (e *Evaluator) newSession() *session.Session {
 	return session.New(session.Options{
-		Frontend: session.Notebook, Color: true, ErrorColor: true,
+		Frontend: session.Notebook, ErrorColor: true,
 		Width: func() int { return e.width }, Files: &e.Files,
 	})
 }

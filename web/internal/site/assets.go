@@ -67,6 +67,9 @@ func (b *builder) evaluator() error {
 	if err != nil {
 		return err
 	}
+	if wasm, err = joinSegments(wasm); err != nil {
+		return err
+	}
 	var packed bytes.Buffer
 	packer, _ := gzip.NewWriterLevel(&packed, 8) // the level is valid, and the last would double the time to save little
 	_, err = packer.Write(wasm)

@@ -9,6 +9,7 @@ const SHOW_INTERVAL = 150;
 /** The pane with what the program gave. */
 export class Results {
   private readonly pane = byId("results", HTMLElement);
+  private readonly card = byId("results-card", HTMLElement);
   private unshown: Output[] = [];
   private isStale = false;
   private timer?: number;
@@ -33,12 +34,13 @@ export class Results {
   end(failed: boolean): void {
     clearInterval(this.timer);
     // Most keys leave a program unfinished, and the views below must not jump at each.
-    this.pane.style.flexBasis = failed ? `${Math.max(this.pane.offsetHeight, 140)}px` : "";
+    this.card.style.minHeight = failed ? `min(${this.card.offsetHeight}px, 52%)` : "";
     this.show();
     if (!this.pane.hasChildNodes()) {
       this.pane.append(element("p", { className: "hint" }, "An expression on a line of its own shows its value here."));
     }
-    if (failed) this.pane.scrollTop = this.pane.scrollHeight;
+    const error = this.pane.querySelector(".output-error");
+    if (error) this.pane.scrollTop += error.getBoundingClientRect().top - this.pane.getBoundingClientRect().top;
   }
 
   private show(): void {
