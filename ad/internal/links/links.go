@@ -37,7 +37,8 @@ func Follow(ctx context.Context, f *ir.Func, wrt []bool, checked bool) (*ir.Func
 		Blank: func(v *ir.Value) []*ir.Value { return list.Of(ir.Zero(ir.Type{Kind: ir.F64, Rank: v.Type.Rank})) },
 		State: list.Of(&ir.Value{Type: ir.I64.Type().Array(), Name: "joins"}),
 	}
-	return pass.Root(at, wrt), nil
+	follower := pass.Root(at, wrt)
+	return follower, ctx.Err() // the analysis of a matmul may have been cut short
 }
 
 type tracer struct {

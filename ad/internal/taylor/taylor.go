@@ -49,7 +49,7 @@ type Calculus interface {
 // Jet gives the function that does what an OpJet of f does.
 func Jet(ctx context.Context, calculus Calculus, f *ir.Func, wrt []bool) (*ir.Func, error) {
 	t := &transformer{ctx: ctx, calculus: calculus, helpers: shadow.Helpers{}, recurrences: map[recurrenceKey]*ir.Func{}}
-	t.solver = &dataflow.Solver{Forward: mark, Backward: use, Stop: func() bool { return ctx.Err() != nil }}
+	t.solver = &dataflow.Solver{Forward: mark, Backward: use, Stop: func() bool { return t.isStopped(f) }}
 	t.arrays = &shadow.Arrays{Helpers: t.helpers, Add: func(_ *shadow.Walker, b *ir.Builder, u, v *ir.Value) *ir.Value { return t.sum(b, ir.OpAdd, u, v) }}
 	t.program, t.rule, t.resumedRule = t.newPass(".jet", false), t.newPass(".jet", true), t.newPass(".resume", true, memoState()...)
 
@@ -174,9 +174,18 @@ func (t *transformer) quiet(f *ir.Func) *ir.Func {
 
 // analyse finds the values of f that vary and matter, given the marks of its arguments.
 func (t *transformer) analyse(f *ir.Func, args []dataflow.Marks) *dataflow.Liveness {
-	at := t.solver.Live(t.solver.Mark(f, false, args), list.Map(f.Results, ir.Type.HasFloats))
-	t.fail(f.Span, t.ctx.Err())
-	return at
+	return t.solver.Live(t.solver.Mark(f, false, args), list.Map(f.Results, ir.Type.HasFloats))
+}
+
+// maxVariants bounds the ways in which the callees of one jet are analysed.
+const maxVariants = 200_000
+
+func (t *transformer) isStopped(f *ir.Func) bool {
+	if t.solver.Contexts() > maxVariants {
+		t.fail(ir.Span{}, &ir.Error{Message: fmt.Sprintf("the jet of %s is too large: its callees would need over %d variants", f.Name, maxVariants)})
+	}
+	t.fail(ir.Span{}, t.ctx.Err())
+	return t.err != nil
 }
 
 func mark(at *dataflow.Facts, in *ir.Instr) {
