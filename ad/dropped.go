@@ -38,13 +38,10 @@ const (
 	RepairNaN
 )
 
-const nanMessage = "a derivative gave a NaN, and must be taken again with care"
+var errNaN = errors.New("a derivative gave a NaN, and must be taken again with care")
 
 // StoppedAtNaN reports whether err is how a run of code made under StopAtNaN ended at a NaN.
-func StoppedAtNaN(err error) bool {
-	fault, ok := errors.AsType[*ir.Error](err)
-	return ok && fault.Message == nanMessage
-}
+func StoppedAtNaN(err error) bool { return errors.Is(err, errNaN) }
 
 // repaired is derive under RepairNaN. It serves an outermost derivative, and all those within it.
 func (e expander) repaired(in *ir.Instr) (*ir.Func, error) {
@@ -90,7 +87,7 @@ func (e expander) ordinary() expander {
 // canRunTwice reports whether a first run of f does no harm: it has no output, and acts on no NaN of its own.
 func canRunTwice(f *ir.Func) bool {
 	return !slices.ContainsFunc(ir.Reachable(f), rewrite.Has(func(in *ir.Instr) bool {
-		return isOutput(in) || in.Op == ir.OpAssert && in.Text == nanMessage
+		return isOutput(in) || errors.Is(in.Cause, errNaN)
 	}))
 }
 
@@ -143,7 +140,8 @@ func mayBeNeedlessNaN(in *ir.Instr, results []*ir.Value, derived *ir.Func) []*ir
 func stopAtNaN(b *ir.Builder, values []*ir.Value) {
 	for _, v := range values {
 		build.Each(b, v, nil, func(b *ir.Builder, x *ir.Value, _, _ []*ir.Value) []*ir.Value {
-			b.Assert(b.Binary(ir.OpEq, x, x), nanMessage, "")
+			check := b.Emit(ir.OpAssert, list.Of(b.Binary(ir.OpEq, x, x)))
+			check.Text, check.Cause = errNaN.Error(), errNaN
 			return nil
 		})
 	}

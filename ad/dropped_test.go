@@ -36,24 +36,27 @@ func TestCarefulCodeRunsOnlyAfterANaN(t *testing.T) {
 	}
 }
 
-func TestARuleThatIsNotLinearIsNamed(t *testing.T) {
+func TestARuleThatForwardModeMayMissIsNamed(t *testing.T) {
 	const rules = `
 fn clip(x: f64) -> f64 { x }
 #[vjp(clip)] fn clip_vjp(x: f64, dy: f64) -> f64 { clamp(dy, -1.0, 1.0) }
 fn twice(x: f64) -> f64 { x }
 #[vjp(twice)] fn twice_vjp(x: f64, dy: f64) -> f64 { print(dy); 2.0 * dy }
 fn f(x: f64) -> f64 { clip(x) ** 3 }
+fn flat(x: f64, no_diff k: f64) -> f64 { detach(k * x) }
+#[vjp(flat)] fn flat_vjp(x: f64, k: f64, dy: f64) -> f64 { k * dy }
 `
-	for call, warns := range map[string]bool{
-		"hessian(f)(2.0)": true, "hvp(f)(2.0, 1.0)": true, "grad(|x| jvp(f)(x, 1.0).1)(2.0)": true,
-		"grad(f)(2.0)": false, "jvp(f)(2.0, 1.0)": false, "grad(grad(f))(2.0)": false, "hessian(|x| twice(x) ** 3)(2.0)": false,
+	for call, named := range map[string]string{
+		"hessian(f)(2.0)": "clip_vjp", "hvp(f)(2.0, 1.0)": "clip_vjp", "grad(|x| jvp(f)(x, 1.0).1)(2.0)": "clip_vjp",
+		"jvp(|k| grad(|x| flat(x, k) ** 2)(1.0))(2.0, 1.0)": "flat_vjp",
+		"grad(f)(2.0)": "", "jvp(f)(2.0, 1.0)": "", "grad(grad(f))(2.0)": "", "hessian(|x| twice(x) ** 3)(2.0)": "",
 	} {
 		f := lower(t, rules+call)
 		for range 2 { // the second time, the derivative is remembered
 			var warnings []string
 			_, err := ad.Expand(t.Context(), f, ad.Options{Warn: func(w *ir.Error) { warnings = append(warnings, w.Message) }})
 			check(t, err)
-			if named := len(warnings) == 1 && strings.Contains(warnings[0], "clip_vjp"); named != warns || len(warnings) > 0 != warns {
+			if len(warnings) != min(len(named), 1) || !strings.Contains(strings.Join(warnings, ""), named) {
 				t.Errorf("%s warns %q", call, warnings)
 			}
 		}

@@ -49,9 +49,12 @@ func (m *method) alwaysApplies(call *ir.Instr) bool {
 	return call.TakesTape() || m.reachesUsersRule()
 }
 
-// reachesUsersRule reports whether m is a user's #[jvp] rule, or a body in which one applies.
+// reachesUsersRule reports whether m is a user's #[jvp] rule, or a body in which one applies or a warning is due.
 func (m *method) reachesUsersRule() bool {
-	return m.kind == byLinearRule && !m.rule.Builtin || m.kind == byBody && m.facts.Of(usersRule) == varied
+	if m.kind == byBody {
+		return m.warning != nil || m.facts.Of(usersRule) == varied
+	}
+	return m.kind == byLinearRule && !m.rule.Builtin
 }
 
 // usersRule is marked like a value of each function that reaches such a rule, so that the solver spreads the fact.

@@ -19,29 +19,41 @@ import (
 // A Hessian is forward mode over reverse mode. Without this its outer derivative would
 // go through the very body that the rule is there to replace.
 
-// followReverseRule makes m, for a call of f in forward mode, agree with f's reverse rule, or warn that it cannot.
+// followReverseRule makes m, for a call of f in forward mode, agree with f's reverse rule, and warns where it may not.
 func (e expander) followReverseRule(m *method, f *ir.Func, blind *ir.Error) {
 	rule := cmp.Or(m.rules.VJP, m.rules.Reverse)
 	if e.isExpanding(m.rules) {
 		return // the rule itself takes forward derivatives of f
 	}
 	transposed, fault, err := e.transposedRule(f, m.rules)
-	switch {
-	case fault != nil:
-		m.warning = &ir.Error{
-			Span: fault.Span.Or(rule.Span),
-			Message: fmt.Sprintf("the rule %s is not linear in dy, so forward mode cannot follow it, and higher derivatives through %s depend on the modes that take them",
-				rule.Name, f.Name),
-			Help: "hessian, hvp and jvp use forward mode; grad(grad(f)) and jacobian(grad(f)) apply the rule at each order",
+	if fault != nil {
+		at := fault.Span
+		if at.Source != rule.Span.Source || at.Start < rule.Span.Start || at.End > rule.Span.End {
+			at = rule.Span
 		}
+		m.warning = &ir.Error{
+			Span: at,
+			Message: fmt.Sprintf("the rule %s is not linear in dy, as far as its code shows, so higher derivatives through %s may depend on the modes that take them",
+				rule.Name, f.Name),
+			Help: "hessian and hvp use forward mode, which can follow a rule only where it scales with dy; grad(grad(f)) applies it at each order",
+		}
+	}
+	switch {
 	case m.kind != byBody: // the user has given a #[jvp] rule too
-	case err != nil:
-		m.fault = err
 	case blind != nil:
 		m.warning = &ir.Error{Span: rule.Span, Message: fmt.Sprintf("this higher derivative goes through the body of %s and not its rule %s: %s", f.Name, rule.Name, blind.Message), Help: blind.Help}
+	case fault != nil:
+		m.kind = byOpaqueRule
+		m.rule, m.fault = e.probingRule(f, m.rules)
 	default:
-		m.kind, m.rule = byOpaqueRule, transposed
+		m.kind, m.rule, m.fault = byOpaqueRule, transposed, err
 	}
+}
+
+// forwardRuleShell starts a function with the parameters of a #[jvp] rule for f.
+func forwardRuleShell(f *ir.Func, rules *ir.Rules, suffix string) (*ir.Func, *ir.Builder) {
+	rule := cmp.Or(rules.VJP, rules.Reverse)
+	return build.Func(rule.Name+suffix, rule.Span, slices.Concat(f.Params(), list.Pick(f.Params(), rules.Wrt)))
 }
 
 // isExpanding reports whether we are inside the reverse rule among rules.
@@ -61,7 +73,7 @@ func (e expander) nonlinearity(f *ir.Func, rules *ir.Rules) (*linearity.Fault, e
 // transposedRule makes a function like a #[jvp] rule from the reverse rule of f, or says where that is not linear.
 func (e expander) transposedRule(f *ir.Func, rules *ir.Rules) (*ir.Func, *linearity.Fault, error) {
 	e = e.inARule()
-	key, rule := e.key("transposed rule"), cmp.Or(rules.VJP, rules.Reverse)
+	key := e.key("transposed rule")
 	if known := f.Memo(key); known != nil {
 		return known, nil, nil
 	}
@@ -82,7 +94,7 @@ func (e expander) transposedRule(f *ir.Func, rules *ir.Rules) (*ir.Func, *linear
 		return nil, nil, err
 	}
 	// The rule is linear, so any seed will do as the point at which to differentiate it.
-	jvp, b := build.Func(rule.Name+".transposed", rule.Span, slices.Concat(f.Params(), list.Pick(f.Params(), rules.Wrt)))
+	jvp, b := forwardRuleShell(f, rules, ".transposed")
 	xs, dxs := jvp.Params()[:n], jvp.Params()[n:]
 	zeros := list.Map(seeds, func(w *ir.Value) *ir.Value { return ir.Zero(w.Type) })
 	results := b.Call(d.root, slices.Concat(xs, zeros, sparseAll(b, dxs))...).Results

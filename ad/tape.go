@@ -34,7 +34,7 @@ func (d *derivative) insertTape() {
 
 // A slot is a value on the tape.
 type slot struct {
-	*ir.Slot
+	Slot          *ir.Slot // which its push and pop share
 	value, popped *ir.Value
 	copies        []*ir.Value // of value, where trim has inlined its function
 	fate          fate
@@ -143,9 +143,9 @@ func (t *tapeInserter) pushFor(recall *ir.Instr, pushTo, popFrom *ir.Value) *ir.
 func (t *tapeInserter) numberSlots() {
 	numbers := map[*ir.Value]int{}
 	for _, earlier := range t.d.slots {
-		numbers[earlier.value] = earlier.Number
+		numbers[earlier.value] = earlier.Slot.Number
 		if len(earlier.copies) == 1 {
-			numbers[earlier.copies[0]] = earlier.Number
+			numbers[earlier.copies[0]] = earlier.Slot.Number
 		}
 	}
 	t.d.slots = nil
@@ -153,10 +153,10 @@ func (t *tapeInserter) numberSlots() {
 	for _, f := range t.d.firstSweep() {
 		for in := range f.Body.All() {
 			if s := t.slotOf[in]; s != nil {
-				if s.Number = numbers[s.value]; taken[s.Number] {
-					s.Number = t.d.newSlot().Number
+				if s.Slot.Number = numbers[s.value]; taken[s.Slot.Number] {
+					s.Slot.Number = t.d.newSlot().Number
 				}
-				taken[s.Number] = true
+				taken[s.Slot.Number] = true
 				t.d.slots = append(t.d.slots, s)
 			}
 		}

@@ -68,8 +68,11 @@ func Get(b *ir.Builder, array *ir.Value, path ...*ir.Value) *ir.Value {
 	return element
 }
 
-// Set is the write that matches Get.
+// Set is the write that matches Get. With an empty path it is v.
 func Set(b *ir.Builder, array *ir.Value, path []*ir.Value, v *ir.Value) *ir.Value {
+	if len(path) == 0 {
+		return v
+	}
 	if array.Type.IsSparse() {
 		return b.Write(ir.OpPut, array, path, v)
 	}
@@ -108,9 +111,6 @@ func Any(b *ir.Builder, values []*ir.Value, test func(b *ir.Builder, x *ir.Value
 
 // Map is v with f of each of its scalars in that scalar's place.
 func Map(b *ir.Builder, v *ir.Value, f func(b *ir.Builder, x *ir.Value) *ir.Value) *ir.Value {
-	if !v.IsArray() {
-		return f(b, v)
-	}
 	return Each(b, v, list.Of(v), func(b *ir.Builder, x *ir.Value, path, mapped []*ir.Value) []*ir.Value {
 		return list.Of(Set(b, mapped[0], path, f(b, x)))
 	})[0]
