@@ -251,6 +251,10 @@ func (r *recorder) Before(in *ir.Instr, frame engine.Frame) {
 		r.beginBuiltin(in, frame)
 	case in.Op == ir.OpCall && r.hidden == 0 && r.openings[in].Printed != nil:
 		r.next(CallStep, r.openings[in], in.Args, frame)
+	case hasLine && in.Op.IsLoop() && !r.isWhole:
+		if fresh := r.fresh[in]; slices.ContainsFunc(fresh, (*ir.Value).IsArray) {
+			r.next(LineStep, code, fresh, frame) // the rows of its trips have only numbers
+		}
 	case hasLine && (in.Op == ir.OpIf || len(in.Results) == 0 && len(in.Blocks) == 0):
 		r.next(LineStep, code, in.Args, frame)
 	}

@@ -16,7 +16,8 @@ type tracedCode struct {
 	lines    map[*ir.Instr]CodeLine
 	openings map[*ir.Instr]CodeLine // the line that each call is a part of
 	yields   map[*ir.Block][]CodeLine
-	blocks   map[*ir.Block]bool // that are shown, as the insides of map and its like are not
+	fresh    map[*ir.Instr][]*ir.Value // what the variables that start anew in each loop start from
+	blocks   map[*ir.Block]bool        // that are shown, as the insides of map and its like are not
 
 	pushes *Savings
 	// final has what the final code saves for the built-in that is called at each place.
@@ -29,6 +30,7 @@ type tracedCode struct {
 func newTracedCode(f *ir.Func, d *ad.Derivation, isWhole bool) *tracedCode {
 	c := &tracedCode{
 		isWhole: isWhole || d == nil, builtins: purity{}, lines: map[*ir.Instr]CodeLine{}, openings: map[*ir.Instr]CodeLine{},
+		fresh:  map[*ir.Instr][]*ir.Value{},
 		yields: map[*ir.Block][]CodeLine{}, blocks: map[*ir.Block]bool{}, final: map[ir.Span][]Saving{},
 	}
 	list, how, primal := listing.Of(f), listing.Folding{InOrder: true}, f
@@ -75,6 +77,9 @@ func (c *tracedCode) index(printed *listing.Printed) {
 			for _, inner := range line.Instr.Blocks {
 				c.blocks[inner] = true
 			}
+			if line.Instr.Op.IsLoop() {
+				c.addFresh(printed, line.Instr)
+			}
 		case line.Part == listing.YieldLine && !c.isWhole:
 			for _, v := range line.Values {
 				if v.Def != nil {
@@ -86,6 +91,14 @@ func (c *tracedCode) index(printed *listing.Printed) {
 			if line.Instr != nil || slices.ContainsFunc(line.Values, computes) && printed != c.root {
 				c.yields[line.Block] = append(c.yields[line.Block], CodeLine{printed, i, line.Instr})
 			}
+		}
+	}
+}
+
+func (c *tracedCode) addFresh(printed *listing.Printed, loop *ir.Instr) {
+	for k, start := range loop.Starts() {
+		if printed.List(loop.Starts()[k:k+1]).Code() != printed.List(loop.Body().Carried()[k:k+1]).Code() {
+			c.fresh[loop] = append(c.fresh[loop], start)
 		}
 	}
 }

@@ -62,7 +62,9 @@ type folder struct {
 	instrs   map[*ir.Instr]extent
 	blocks   map[*ir.Block]extent
 
-	hasSweeps bool // the function has a forward sweep and then another
+	// namesResult gives the result a line, where the return is far away or has its tangent too.
+	namesResult bool
+	reshaped    map[string]bool
 
 	aliases map[*ir.Value]*ir.Value // from a mere copy to what it copies
 	wanted  map[*ir.Value]string    // the variable of each value that has one
@@ -90,7 +92,7 @@ func (l *Listing) Fold(f *ir.Func, how Folding) *Printed {
 	d.number(f.Body)
 	d.countUses(f.Body, map[*ir.Block]int{})
 	all := slices.SortedFunc(maps.Keys(d.instrs), func(a, b *ir.Instr) int { return d.instrs[a].start - d.instrs[b].start })
-	d.hasSweeps = sweepHeadings(f.Body) != nil
+	d.namesResult, d.reshaped = sweepHeadings(f.Body) != nil || len(f.Body.Yield) > 1, reshapedIn(f)
 	for _, in := range slices.Backward(all) {
 		d.passPushesOn(in)
 	}
@@ -175,6 +177,43 @@ func assignLast(instrs []*ir.Instr) []*ir.Instr {
 	return instrs
 }
 
+// reshapedIn has the variables of f that may get an array of another shape. The rest change only by their elements.
+func reshapedIn(f *ir.Func) map[string]bool {
+	reshaped, born := map[string]bool{"": true}, map[string]bool{}
+	define := func(v *ir.Value, from ...*ir.Value) {
+		name := Variable(v)
+		isOther := func(source *ir.Value) bool { return Variable(source) != name }
+		if len(from) == 0 || slices.ContainsFunc(from, isOther) {
+			reshaped[name], born[name] = reshaped[name] || born[name], true
+		}
+	}
+	for _, param := range f.Params() {
+		define(param)
+	}
+	for in := range f.Body.All() {
+		for k, v := range in.Results {
+			switch {
+			case !v.IsArray():
+			case in.Op == ir.OpSet && !in.Last().IsArray():
+				define(v, in.Args[0])
+			case in.Op == ir.OpIf:
+				define(v, in.Blocks[0].Yield[k], in.Blocks[1].Yield[k])
+			case in.Op.IsLoop():
+				define(v, in.Starts()[k])
+				reshaped[Variable(v)] = reshaped[Variable(v)] || Variable(in.Body().Yield[k]) != Variable(v)
+			default:
+				define(v)
+			}
+		}
+	}
+	return reshaped
+}
+
+// readsOnlyShape reports whether any value of its variable would do for operand i, as for the a of len(a).
+func (d *folder) readsOnlyShape(in *ir.Instr, i int) bool {
+	return (in.Op == ir.OpLen || in.Op == ir.OpFit && i == 1) && !d.reshaped[Variable(in.Args[i])] && d.aliases[in.Args[i]] == nil
+}
+
 // variableOrField lets a field of the static tape keep its name.
 func variableOrField(v *ir.Value) string {
 	if strings.HasPrefix(v.Name, ir.StaticTapePrefix) {
@@ -255,7 +294,7 @@ func (d *folder) inline(in *ir.Instr) {
 		return
 	}
 	v, demand := in.Result(), d.demands[in.Result()]
-	if d.wanted[v] != "" && in.Op != ir.OpFit || demand == nil || d.hasSweeps && in.Role == ir.Primal && VariableOrResult(v) != "" {
+	if d.wanted[v] != "" && in.Op != ir.OpFit || demand == nil || d.namesResult && in.Op != ir.OpFit && VariableOrResult(v) != "" {
 		return
 	}
 	pure := !slices.Contains(own.reads, effects)
@@ -265,7 +304,7 @@ func (d *folder) inline(in *ir.Instr) {
 		return
 	}
 	// The reverse sweep has to be able to say which value it wants.
-	if (demand.pushes > 0 || d.recalled[v]) && (!pure || d.label(v) == "") {
+	if (demand.pushes > 0 || d.carried[v]) && (!pure || d.label(v) == "") {
 		return
 	}
 	for _, variable := range own.reads {
@@ -291,11 +330,13 @@ func (d *folder) measure(in *ir.Instr) *inlining {
 		if hasEffect(in) {
 			own.reads = []string{effects}
 		}
-		for _, arg := range in.Args {
+		for i, arg := range in.Args {
 			arg = d.resolve(arg)
 			part := d.inlined[arg]
 			if part == nil {
-				part = d.leaf(arg)
+				if part = d.leaf(arg); d.readsOnlyShape(in, i) {
+					part.reads = nil
+				}
 			} else if part.width > maxRepeatedWidth/2 && (widest == nil || part.width > d.inlined[widest].width) {
 				widest = arg
 			}

@@ -3,6 +3,7 @@ package listing
 import (
 	"cmp"
 	"slices"
+	"strings"
 
 	"github.com/rivo/uniseg"
 
@@ -141,7 +142,7 @@ func (w *writer) noteOf(in *ir.Instr) string {
 		return ""
 	}
 	note := word + w.SourceOf(in.Origin)
-	if note == w.lastNote {
+	if note == w.lastNote || strings.HasPrefix(note, word+"…") {
 		return ""
 	}
 	w.lastNote = note

@@ -134,14 +134,14 @@ type Listing struct {
 	bodies    map[*ir.Block]*ir.Block
 	hideTapes bool
 	pushed    map[*ir.Slot]*ir.Value
-	recalled  map[*ir.Value]bool
+	carried   map[*ir.Value]bool // from one sweep to the other, by a recall or a push
 }
 
 // Of prepares to print root and all that it reaches.
 func Of(root *ir.Func) *Listing {
 	l := &Listing{
 		funcNames: map[*ir.Func]string{}, names: map[*ir.Value]string{}, named: map[*ir.Block]bool{},
-		bodies: map[*ir.Block]*ir.Block{}, pushed: map[*ir.Slot]*ir.Value{}, recalled: map[*ir.Value]bool{}, hideTapes: true,
+		bodies: map[*ir.Block]*ir.Block{}, pushed: map[*ir.Slot]*ir.Value{}, carried: map[*ir.Value]bool{}, hideTapes: true,
 	}
 	counts := map[string]int{}
 	var visit func(*ir.Func)
@@ -158,9 +158,9 @@ func Of(root *ir.Func) *Listing {
 		l.hideTapes = l.hideTapes && countTapes(f.Body) <= 1
 		eachInstr(f.Body, func(in *ir.Instr) {
 			if in.Op == ir.OpPush && len(in.Args) == 2 && in.Slot != nil && !in.Slot.InFrame {
-				l.pushed[in.Slot] = in.Last()
+				l.pushed[in.Slot], l.carried[in.Last()] = in.Last(), true
 			} else if in.Op == ir.OpRecall {
-				l.recalled[in.Recalled] = true
+				l.carried[in.Recalled] = true
 			}
 			visit(in.Callee)
 		})

@@ -54,7 +54,7 @@ func (n *namer) findReads(b *ir.Block) {
 		if !n.hasLine(in) {
 			continue
 		}
-		n.read(in.Args, n.instrs[in].start)
+		n.readOperands(in, n.instrs[in].start)
 		if in.Op.IsLoop() {
 			n.loops = append(n.loops, in)
 		}
@@ -73,10 +73,18 @@ func (n *namer) findReads(b *ir.Block) {
 	n.read(b.Yield, n.blocks[b].end)
 }
 
+func (n *namer) readOperands(in *ir.Instr, at int) {
+	for i := range in.Args {
+		if !n.readsOnlyShape(in, i) {
+			n.read(in.Args[i:i+1], at)
+		}
+	}
+}
+
 func (n *namer) read(values []*ir.Value, at int) {
 	for _, v := range values {
 		if v = n.resolve(v); n.inlined[v] != nil {
-			n.read(v.Def.Args, at)
+			n.readOperands(v.Def, at)
 		} else if !v.IsConst() {
 			n.reads[v] = append(n.reads[v], at)
 			// The next trip reads it again, so it lasts as long as the outermost loop that it is not made in.
@@ -149,6 +157,9 @@ func (n *namer) loop(in *ir.Instr) {
 // define names v. A temporary that changes another, as a write does, takes over its name if it can.
 func (n *namer) define(v *ir.Value, at int, changes *ir.Value) {
 	name := n.wanted[v]
+	if name == "" && n.carried[v] && n.label(v) == "" {
+		name = n.Name(v) // the reverse sweep has nothing else to call it by
+	}
 	if name == "" && changes != nil && n.wanted[n.resolve(changes)] == "" && n.names[n.resolve(changes)] != "" && n.isFree(n.names[n.resolve(changes)], at) {
 		name = n.names[n.resolve(changes)]
 	}

@@ -89,18 +89,47 @@ func (r *reader) expect(name string, values ...*ir.Value) {
 
 // line checks what a line reads, and gives those of targets that it sets.
 func (r *reader) line(line listing.Line, targets []*ir.Value) (sets []*ir.Value) {
-	for _, token := range line.Tokens {
+	for i, token := range line.Tokens {
 		switch {
 		case token.Class == listing.OutOfScopeToken:
 			return sets
 		case token.Class != listing.ValueToken || token.Value.IsTape():
 		case slices.Contains(targets, token.Value):
 			sets = append(sets, token.Value)
+		case givesOnlyShape(line.Tokens[:i]) && r.holds[token.Text] != nil && shapedLike(r.holds[token.Text]) == shapedLike(token.Value):
 		default:
 			r.expect(token.Text, token.Value)
 		}
 	}
 	return sets
+}
+
+// givesOnlyShape reports whether the operand after some tokens is that of len, or the second of fit.
+func givesOnlyShape(before []listing.Token) bool {
+	n := len(before)
+	return n >= 2 && (before[n-2].Text == "len" || before[n-1].Text == ", " && slices.ContainsFunc(before, func(t listing.Token) bool { return t.Text == "fit" }))
+}
+
+// shapedLike follows an array back, for as long as only its numbers have changed.
+func shapedLike(v *ir.Value) *ir.Value {
+	v = original(v)
+	switch in := v.Def; {
+	case in == nil && v.Owner != nil && v.Owner.Parent != nil:
+		return shapedLike(v.Owner.Parent.Starts()[slices.Index(v.Owner.Carried(), v)])
+	case in == nil:
+	case in.Op == ir.OpSet && !in.Last().IsArray():
+		return shapedLike(in.Args[0])
+	case len(in.Blocks) > 0:
+		k := slices.Index(in.Results, v)
+		other := in.Blocks[len(in.Blocks)-1].Yield[k]
+		if in.Op.IsLoop() {
+			other = in.Starts()[k]
+		}
+		if like := shapedLike(in.Blocks[0].Yield[k]); like == shapedLike(other) {
+			return like
+		}
+	}
+	return v
 }
 
 func (r *reader) read() {
@@ -151,6 +180,17 @@ func (r *reader) handedOn(b *ir.Block, results []*ir.Value) {
 	}
 }
 
+// merge forgets what a name holds if another path leaves something else in it, but for a shape that both have.
+func (r *reader) merge(other map[string]*ir.Value) {
+	for name, v := range r.holds {
+		if other[name] == nil || shapedLike(other[name]) != shapedLike(v) {
+			delete(r.holds, name)
+		} else if other[name] != v {
+			r.holds[name] = &ir.Value{Def: &ir.Instr{Op: ir.OpSet, Args: []*ir.Value{v, ir.Index(0)}}}
+		}
+	}
+}
+
 func (r *reader) branch(in *ir.Instr) {
 	before := maps.Clone(r.holds)
 	hasElse := r.block(in.Results) == listing.ElseLine
@@ -160,7 +200,7 @@ func (r *reader) branch(in *ir.Instr) {
 		r.block(in.Results)
 	}
 	r.handedOn(in.Blocks[1], in.Results)
-	maps.DeleteFunc(r.holds, func(name string, v *ir.Value) bool { return first[name] != v })
+	r.merge(first)
 	r.set(in.Results...)
 }
 
@@ -179,7 +219,7 @@ func (r *reader) loop(head listing.Line) {
 		r.set(in.Body().Params...)
 		r.block(in.Results[:in.Carries()])
 		r.handedOn(in.Body(), in.Results[:in.Carries()])
-		maps.DeleteFunc(r.holds, func(name string, v *ir.Value) bool { return before[name] != v })
+		r.merge(before)
 	}
 	r.set(in.Results...)
 }

@@ -213,7 +213,7 @@ func (x *explainer) remarks(line *explainedLine, width int) (remarks []remark) {
 
 // annotated is the form for a terminal. A remark that does not fit beside its line goes under it.
 func (x *explainer) annotated() (code display.Code) {
-	const gap, leastRoom, valueWidth = 2, 36, 20
+	const gap, leastRoom = 2, 36
 	digits, widest := 0, 0
 	for _, line := range x.lines {
 		if line != nil {
@@ -223,6 +223,17 @@ func (x *explainer) annotated() (code display.Code) {
 	margin := digits + gap
 	column := max(margin+2*gap, min(margin+widest+gap, max(noteColumn, x.Width-2*leastRoom+2*gap), x.Width-leastRoom))
 	room := max(leastRoom, x.Width-column)
+	remarks, second := map[*explainedLine][]remark{}, 0
+	for _, line := range x.lines {
+		if line != nil {
+			remarks[line] = x.remarks(line, room)
+		}
+		for _, r := range remarks[line] {
+			if width := display.SpansWidth(r.first) + gap; r.second != nil && width <= room/2 {
+				second = max(second, width)
+			}
+		}
+	}
 	for _, line := range x.lines {
 		if line == nil {
 			code = append(code, display.Line{})
@@ -238,11 +249,11 @@ func (x *explainer) annotated() (code display.Code) {
 			}
 			last.Spans = slices.Concat(last.Spans, []display.Span{display.Plain.Of(strings.Repeat(" ", at-display.SpansWidth(last.Spans)))}, cell)
 		}
-		for _, r := range x.remarks(line, room) {
+		for _, r := range remarks[line] {
 			for _, spans := range display.Wrap(r.first, room) {
 				place(spans, column)
 			}
-			if second := max(valueWidth, display.SpansWidth(r.first)+gap); r.second != nil && second+display.SpansWidth(r.second) <= room {
+			if r.second != nil && display.SpansWidth(r.first)+gap <= second && second+display.SpansWidth(r.second) <= room {
 				place(r.second, column+second)
 			} else if r.second != nil {
 				for _, spans := range display.Wrap(r.second, room) {

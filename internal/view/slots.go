@@ -109,8 +109,12 @@ func (t *slotTable) addSlot(slot ad.Slot, saving inspect.Saving) {
 	row.from = t.place(saving.At, slot.In)
 	value, name := display.Shorten(saving.What, maxSourceWidth), t.list.Name(slot.Value)
 	switch {
-	case !saving.Named:
+	case !saving.Named && (t.Whole || slot.In.Builtin):
 		value = name
+	case !saving.Named: // it has one of lowering's own variables, as the code above has
+		if source, whole := t.list.Source(slot.Value); whole {
+			value = display.Shorten(source, maxSourceWidth)
+		}
 	case t.Whole && listing.Variable(slot.Value) == "":
 		value = name + " = " + saving.What
 	case t.Whole:

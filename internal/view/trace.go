@@ -149,10 +149,13 @@ func (t tracer) operation(s inspect.Step) []display.Span {
 	case inspect.EndStep:
 		return append(names(), display.Plain.Of(" = "), display.Strong.Of(in.Op.String()), display.Plain.Of(" …"))
 	}
-	if line := s.Code.Line(); line.Part == listing.InstrLine && in.Op == ir.OpIf {
+	spans := spansOf(s.Code.Line())
+	if s.Code.Line().Part != listing.InstrLine || len(in.Blocks) == 0 {
+		return spans
+	} else if in.Op == ir.OpIf {
 		return spansOf(s.Code.Expression(in))
 	}
-	return spansOf(s.Code.Line())
+	return spans[:len(spans)-1] // without the brace
 }
 
 // values are those of a step, in lines of a width. An array has a line to itself.
