@@ -275,6 +275,8 @@ func (r *recorder) After(in *ir.Instr, frame engine.Frame) {
 	case !hasLine || len(in.Results) == 0 || in.Op == ir.OpTape:
 	case len(in.Blocks) > 0 && r.isWhole:
 		r.next(EndStep, code, in.Results, frame)
+	case in.Op == ir.OpLoop && code.Line().Tokens[0].Value != nil: // the line names the number of trips
+		r.next(EndStep, code, in.Results[in.Carries():], frame)
 	case len(in.Blocks) > 0:
 	case !r.isWhole && (in.Op == ir.OpSet || in.Op == ir.OpPut || in.Op == ir.OpAccum && len(in.Path()) > 0):
 		if s := r.next(LineStep, code, nil, frame); s != nil {

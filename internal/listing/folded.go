@@ -159,23 +159,42 @@ func (w *writer) firstStep(in *ir.Instr) *ir.Instr {
 	return in
 }
 
-func (w *writer) compound(in *ir.Instr) {
-	head := len(w.lines)
-	if in.Op == ir.OpIf {
-		w.form("`if $", in.Args[0])
-	} else {
-		w.loop(in)
-	}
+// openBrace writes the line that opens the first block of in that is shown.
+func (w *writer) openBrace(in *ir.Instr, first *ir.Block) {
 	w.text(" {")
 	w.endLine(InstrLine, in, "")
-	pushes := w.block(in.Blocks[0], in)
+	w.lines[len(w.lines)-1].Block = first
+}
+
+// branch leaves out an arm that has nothing to do. It reports whether it has left out a push.
+func (w *writer) branch(in *ir.Instr) (pushes bool) {
+	head := len(w.lines)
+	w.form("`if $", in.Args[0])
+	w.openBrace(in, in.Blocks[0])
+	if pushes = w.block(in.Blocks[0], in); !pushes && len(w.lines) == head+1 {
+		w.lines = w.lines[:head]
+		w.form("`if !")
+		w.operand(in.Args[0], atomPower)
+		w.openBrace(in, in.Blocks[1])
+		return w.block(in.Blocks[1], in)
+	}
+	w.openElse(in)
+	if mark := len(w.lines); w.block(in.Blocks[1], in) {
+		return true
+	} else if len(w.lines) == mark {
+		w.lines = w.lines[:mark-1]
+	}
+	return pushes
+}
+
+func (w *writer) compound(in *ir.Instr) {
+	head, pushes := len(w.lines), false
 	if in.Op == ir.OpIf {
-		w.openElse(in)
-		if mark := len(w.lines); w.block(in.Blocks[1], in) {
-			pushes = true
-		} else if len(w.lines) == mark {
-			w.lines = w.lines[:mark-1]
-		}
+		pushes = w.branch(in)
+	} else {
+		w.loop(in)
+		w.openBrace(in, in.Body())
+		pushes = w.block(in.Body(), in)
 	}
 	w.closeBrace(in)
 	w.lastNote = ""

@@ -53,7 +53,7 @@ type Line struct {
 	Tokens []Token
 	Note   string      // a trailing comment, without its //
 	Instr  *ir.Instr   // the instruction that the line shows, continues or closes
-	Block  *ir.Block   // the block that a YieldLine ends
+	Block  *ir.Block   // that a YieldLine ends, or that a folded branch or loop opens
 	Values []*ir.Value // what a YieldLine hands on
 }
 

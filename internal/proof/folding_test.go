@@ -114,6 +114,7 @@ func givesOnlyShape(before []listing.Token) bool {
 func shapedLike(v *ir.Value) *ir.Value {
 	v = original(v)
 	switch in := v.Def; {
+	case !v.IsArray():
 	case in == nil && v.Owner != nil && v.Owner.Parent != nil:
 		return shapedLike(v.Owner.Parent.Starts()[slices.Index(v.Owner.Carried(), v)])
 	case in == nil:
@@ -153,7 +154,7 @@ func (r *reader) block(results []*ir.Value) (end listing.Part) {
 		case line.Part != listing.InstrLine:
 		case in.Op == ir.OpIf:
 			r.line(line, nil)
-			r.branch(in)
+			r.branch(in, line.Block)
 		case in.Op.IsLoop():
 			r.loop(line)
 		default:
@@ -186,21 +187,22 @@ func (r *reader) merge(other map[string]*ir.Value) {
 		if other[name] == nil || shapedLike(other[name]) != shapedLike(v) {
 			delete(r.holds, name)
 		} else if other[name] != v {
-			r.holds[name] = &ir.Value{Def: &ir.Instr{Op: ir.OpSet, Args: []*ir.Value{v, ir.Index(0)}}}
+			r.holds[name] = &ir.Value{Type: v.Type, Def: &ir.Instr{Op: ir.OpSet, Args: []*ir.Value{v, ir.Index(0)}}}
 		}
 	}
 }
 
-func (r *reader) branch(in *ir.Instr) {
+func (r *reader) branch(in *ir.Instr, first *ir.Block) {
+	second := in.Blocks[1-slices.Index(in.Blocks, first)]
 	before := maps.Clone(r.holds)
 	hasElse := r.block(in.Results) == listing.ElseLine
-	r.handedOn(in.Blocks[0], in.Results)
-	first := r.holds
+	r.handedOn(first, in.Results)
+	after := r.holds
 	if r.holds = before; hasElse {
 		r.block(in.Results)
 	}
-	r.handedOn(in.Blocks[1], in.Results)
-	r.merge(first)
+	r.handedOn(second, in.Results)
+	r.merge(after)
 	r.set(in.Results...)
 }
 

@@ -96,7 +96,7 @@ func (v *viewer) checkSlotTable(peak int) {
 		}
 	}
 	for _, push := range pushLine.FindAllStringSubmatch(v.show(":ir value_and_grad(f) trim"), -1) {
-		if !saved[push[1]] && !strings.Contains(tape, "more rows left out") {
+		if !saved[push[1]] && !strings.Contains(tape, "left out; the final code saves") {
 			v.fail("the final code has push %s, but no row that is saved has it:\n%s", push[1], tape)
 		}
 	}

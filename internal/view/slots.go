@@ -19,6 +19,7 @@ import (
 
 const (
 	maxSlots   = 24 // rows of the table
+	maxSaved   = 64 // rows, if they are all saved
 	maxNeeders = 2  // uses of one slot
 	// maxSourceWidth is that of an expression in the table.
 	maxSourceWidth = 36
@@ -223,7 +224,7 @@ func (t *slotTable) blocks(sources sources) []display.Block {
 		if row.saved == "" {
 			spare--
 		}
-		if len(table.Rows) < t.limit(maxSlots) && (row.saved != "" || spare >= 0) {
+		if len(table.Rows) < t.limit(maxSaved) && (row.saved != "" || spare >= 0) {
 			table.Rows = append(table.Rows, row.draw(sources))
 		}
 	}
