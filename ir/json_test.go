@@ -15,7 +15,7 @@ func TestFilesKnowEveryField(t *testing.T) {
 		of               any
 		written, dropped string
 	}{
-		{Attrs{}, "Callee Math Global Host Text Help Flip Reverse Bounded Snapshots Wrt WithValue Quiet Primals Recalled Slot", "InRange Fresh Sweeps Slots"},
+		{Attrs{}, "Callee Math Global Host Text Help Flip Reverse Bounded Snapshots Wrt WithValue Quiet Primals Recalled Slot", "InRange Fresh Sweeps Slots Cause"},
 		{Instr{}, "Op Args Results Blocks Attrs Role", "Parent Span Origin"},
 		{Block{}, "Params Instrs Yield", "Parent Twin"},
 		{Value{}, "Type Name Role Bits", "Def Owner Undef Origin"},

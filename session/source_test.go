@@ -133,7 +133,7 @@ func definitionsIn(t *testing.T, path string) (text string, functions []*lang.Fu
 		takesPlace := slices.ContainsFunc(item.Params, func(p *syntax.Param) bool { return p.RefMut })
 		f, err := workspace.Function(t.Context(), item.Name) // fails if it takes a function
 		if err == nil && f.Item != nil && !isRule && len(item.TypeParams) == 0 && !takesPlace && slices.Contains(f.Wrt, true) &&
-			slices.ContainsFunc(f.Func.Results, ir.Type.HasFloats) && !strings.Contains(f.ResultType, "fn(") {
+			slices.ContainsFunc(f.Func.Results, ir.Type.HasFloats) && !f.GivesFunction {
 			functions = append(functions, f)
 		}
 	}

@@ -84,7 +84,26 @@ func (c *call) compileForOutside(f *ir.Func) (*ir.Func, error) {
 	if err != nil {
 		return nil, err
 	}
-	return c.Compile(expanded)
+	return c.Compile(withCallersNames(expanded))
+}
+
+// withCallersNames copies root so that what a built-in returns has no name. Once it is inlined, it takes the user's.
+func withCallersNames(root *ir.Func) *ir.Func {
+	copies := map[*ir.Func]*ir.Func{}
+	for _, f := range ir.Reachable(root) {
+		copies[f] = f.Clone()
+	}
+	for _, f := range copies {
+		for in := range f.Body.All() {
+			in.Callee = copies[in.Callee]
+		}
+		for _, v := range f.Body.Yield {
+			if f.Builtin && v.Def != nil {
+				v.Name = ""
+			}
+		}
+	}
+	return copies[root]
 }
 
 // writeExport replaces the file that --to names, but beside it only what an export wrote.

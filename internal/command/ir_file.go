@@ -62,7 +62,7 @@ func withStage(f *lang.Function, stage *ir.Func) *ir.Func {
 // standalone is code, which is a stage of f, as a caller outside can use it: what
 // f has captured is built in, and the tangents that it takes and gives are plain arrays.
 func (c *call) standalone(f *lang.Function, code *ir.Func) (*ir.Func, error) {
-	if holdsFunction(f.Result) {
+	if f.GivesFunction {
 		return nil, &ir.Error{
 			Span: c.arg(), Message: fmt.Sprintf("%s returns a function, which a file cannot hold", f.Name),
 			Help: fmt.Sprintf("give it its arguments, and write out the function %s(…)", f.Name),
@@ -99,9 +99,4 @@ func (c *call) standalone(f *lang.Function, code *ir.Func) (*ir.Func, error) {
 	}
 	main.Return(results...)
 	return main, nil
-}
-
-// holdsFunction relies on a function's shape being its printed name.
-func holdsFunction(s *ir.Shape) bool {
-	return s.Form == ir.TextForm || slices.ContainsFunc(s.Parts, holdsFunction)
 }

@@ -85,7 +85,7 @@ func (s *sourceWorkspace) Signature(f *ir.Func) *decompile.Signature {
 	}
 	sig := &decompile.Signature{Name: f.Name, Result: named.Result, ResultType: named.ResultType}
 	for _, p := range named.Params {
-		if p.RefMut || holdsFunction(p.Shape) {
+		if p.RefMut || p.HoldsFunction {
 			return nil
 		}
 		sig.Params = append(sig.Params, decompile.Param{Name: p.Name, Shape: p.Shape, Type: p.Type, NoDiff: p.NoDiff})

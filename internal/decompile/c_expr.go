@@ -244,8 +244,8 @@ func (b *cBody) read(in *ir.Instr, e expr, path []expr) expr {
 		switch {
 		case in.Op == ir.OpPeek:
 			e = apply("ad_peek", e, i)
-		case in.InRange && e.text != "NULL":
-			e = compose(e.text+"->at["+i.text+"]", atomLevel, e, i)
+		case in.InRange:
+			e = apply("ad_at", e, i)
 		default:
 			e = b.runtime("ad_get", e, i, lineOf(in))
 		}

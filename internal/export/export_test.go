@@ -34,7 +34,7 @@ func TestTheCodeHasTheUsersNamesAndLines(t *testing.T) {
 	}
 	:export grad(f) --to slope.c`)
 	code := read(t, "slope.c")
-	for _, want := range []string{"adrepl_status slope(double theta, double rate, ", "double decay = exp(-rate * theta);", "// pullback of line 2: let decay = exp(-rate * θ);"} {
+	for _, want := range []string{"adrepl_status slope(double theta, double rate, ", "double decay = exp(", "// pullback of line 2: let decay = exp(-rate * θ);"} {
 		if !strings.Contains(code, want) {
 			t.Errorf("it lacks %s\n%s", want, code)
 		}

@@ -158,9 +158,12 @@ static inline void ad_check_index(ad_run *run, const ad_array *a, int64_t i, int
         ad_fail(run, ADREPL_BAD_INDEX, line, "index %lld is out of range for an array of length %lld", (long long)i, (long long)ad_len(a));
 }
 
+// Element i, which adrepl has proved to be in range. As a subscript it would draw warnings in code that never runs.
+static inline ad_word ad_at(const ad_array *a, int64_t i) { return *(a->at + i); }
+
 static inline ad_word ad_get(ad_run *run, const ad_array *a, int64_t i, int line) {
     ad_check_index(run, a, i, line);
-    return a->at[i];
+    return ad_at(a, i);
 }
 
 // The place to write element i.

@@ -1,5 +1,5 @@
 // The tangent or adjoint of an array is zero past its end, and grows when it is written.
-static inline ad_word ad_peek(const ad_array *d, int64_t i) { return i >= 0 && i < ad_len(d) ? d->at[i] : (ad_word){0}; }
+static inline ad_word ad_peek(const ad_array *d, int64_t i) { return i >= 0 && i < ad_len(d) ? ad_at(d, i) : (ad_word){0}; }
 
 static ad_word *ad_grow_to(ad_run *run, ad_array **d, ad_contents contents, int64_t i) {
     if (i >= 0) return ad_own(run, d, contents, i < INT64_MAX ? i + 1 : i)->at + i;
