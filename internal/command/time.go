@@ -22,15 +22,11 @@ func (c *call) time() error {
 		return err
 	}
 	f, args := hideConstants(entry.Func)
-	if f, err = c.Compile(f); err != nil {
-		return err
-	}
 
 	var first time.Duration
 	var deadline time.Time
 	best, runs := time.Duration(math.MaxInt64), 0
-	env := c.QuietEnv()
-	env.Again = func() bool {
+	again := func() bool {
 		took := time.Since(start)
 		if deadline.IsZero() {
 			first, deadline = took, time.Now().Add(timingPeriod)
@@ -39,7 +35,7 @@ func (c *call) time() error {
 		start = time.Now()
 		return start.Before(deadline)
 	}
-	if _, err := c.Run(f, args, env); err != nil {
+	if err := c.Repeat(f, args, again); err != nil {
 		return err
 	}
 	if best == 0 { // the clock is coarser than one run

@@ -84,12 +84,13 @@ type Heap struct {
 	Poll   func()
 	Counts Counts
 
-	memory     Memory
-	top, limit uint64 // blocks tile the bytes from ScratchEnd to top
-	sweepAt    uint64 // sweep before top passes this
-	bins       [binCount][]Ref
-	work       int
-	matrices   matrices
+	memory      Memory
+	top, limit  uint64 // blocks tile the bytes from ScratchEnd to top
+	sweepAt     uint64 // sweep before top passes this
+	bins        [binCount][]Ref
+	work        int
+	longestTape int64 // the most words that a tape of this run has had room for
+	matrices    matrices
 }
 
 // New returns a heap in memory. Reset it before use.
@@ -98,7 +99,7 @@ func New(memory Memory) *Heap { return &Heap{memory: memory} }
 // Reset frees everything at once, and allows limit bytes from now on.
 func (h *Heap) Reset(limit int64) {
 	h.top, h.limit = ScratchEnd, min(ScratchEnd+uint64(limit)&^15, MaxSize)
-	h.sweepAt, h.Counts = firstSweep, Counts{}
+	h.sweepAt, h.Counts, h.longestTape = firstSweep, Counts{}, 0
 	if h.Words == nil {
 		h.commit(h.top)
 	}

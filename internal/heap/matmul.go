@@ -2,6 +2,8 @@ package heap
 
 import (
 	"context"
+	"slices"
+	"unsafe"
 
 	"github.com/adrepl/adrepl/internal/maths"
 	"github.com/adrepl/adrepl/ir"
@@ -20,13 +22,18 @@ func (h *Heap) MatMul(ctx context.Context, in *ir.Instr, a, b Ref, m, k, n int64
 		h.Elements(c)[i] = uint64(row)
 		h.spend(4)
 	}
-	a, b = h.denseMatrix(a), h.denseMatrix(b)
+	if h.listRows(a, 0) || h.listRows(b, 1) {
+		a, b = h.denseMatrix(a), h.denseMatrix(b)
+		defer h.Release(a)
+		defer h.Release(b)
+		h.listRows(a, 0)
+		h.listRows(b, 1)
+	}
+	h.listRows(c, 2)
 	err := maths.MatMul(ctx, maths.Product{
 		Kind: in.Result().Type.Kind, M: int(m), K: int(k), N: int(n), Flip: in.Flip,
-		A: h.rowsOf(a, 0), B: h.rowsOf(b, 1), C: h.rowsOf(c, 2),
+		A: h.matrices[0], B: h.matrices[1], C: h.matrices[2],
 	})
-	h.Release(a)
-	h.Release(b)
 	h.spend(int(min(m*n, pollWords) * min(k, pollWords) / 8))
 	return c, err
 }
@@ -50,11 +57,14 @@ func (h *Heap) denseMatrix(d Ref) Ref {
 // matrices are the lists of rows of the latest product, kept for their capacity.
 type matrices [3][][]uint64
 
-func (h *Heap) rowsOf(a Ref, which int) [][]uint64 {
-	rows := h.matrices[which][:0]
-	for _, row := range h.Elements(a) {
-		rows = append(rows, h.Elements(Ref(row)))
+// listRows fills one of the lists, and reports whether that is of no use, since a has a table.
+func (h *Heap) listRows(a Ref, which int) (hashed bool) {
+	refs, words, flags := h.Elements(a), h.Words, h.header(a).flags
+	rows := slices.Grow(h.matrices[which][:0], len(refs))[:len(refs)]
+	for i, row := range refs {
+		head := (*header)(unsafe.Pointer(&words[row/WordSize]))
+		rows[i], flags = words[(row+HeaderSize)/WordSize:][:head.len], flags|head.flags
 	}
 	h.matrices[which] = rows
-	return rows
+	return flags&Table != 0
 }

@@ -10,6 +10,7 @@ const (
 
 	// FirstTapeWords is the room of a new tape.
 	FirstTapeWords = 30
+	longTape       = 1 << 10
 )
 
 type tape struct {
@@ -50,8 +51,14 @@ func (h *Heap) Reserve(t Ref, n int64) {
 	used := len(h.TapeWords(t))
 	need := int64(used) + min(n, maxElements+1)
 	// Spare room is capped, since arrays and other tapes cannot use it.
-	spare := min(int64(used), int64(h.limit/WordSize/16))
-	h.attach(t, h.enlarge(Ref(tape.buffer), used, need, max(need, int64(used)+spare)), used)
+	spare := int64(used)
+	if need > longTape {
+		spare = max(spare, h.longestTape-int64(used)) // derivatives in a loop tend to need as much as the last
+	}
+	spare = min(spare, int64(h.limit/WordSize/16))
+	buffer := h.enlarge(Ref(tape.buffer), used, need, max(need, int64(used)+spare))
+	h.attach(t, buffer, used)
+	h.longestTape = max(h.longestTape, int64(h.header(buffer).cap))
 }
 
 // Push puts a word on a tape.

@@ -21,8 +21,6 @@ type directTile struct {
 	steps  *directStep
 }
 
-type directStep struct{ a, b uintptr }
-
 const (
 	vectorWidth = 4
 	wordSize    = 8
@@ -68,7 +66,7 @@ func (p *Product) multiplyDirect(ctx context.Context) (done bool, err error) {
 	}
 	w := workspaces.Get().(*workspace)
 	defer workspaces.Put(w)
-	var steps [blockDepth]directStep
+	steps := &w.steps
 	p.listSteps(steps[:p.K], w.b[:p.K*p.N])
 	t := directTile{depth: p.K, steps: &steps[0]}
 	for row := 0; row < p.M; row += tileRows {

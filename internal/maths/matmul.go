@@ -45,11 +45,15 @@ type kernel struct {
 
 // A workspace holds operands as f64, padded to whole tiles.
 type workspace struct {
-	tile tile
-	a    [tileRows][blockDepth]uint64
-	b    [blockDepth * blockColumns]uint64
-	edge [tileRows][widestTile]uint64
+	tile  tile
+	a     [tileRows][blockDepth]uint64
+	b     [blockDepth * blockColumns]uint64
+	edge  [tileRows][widestTile]uint64
+	steps [blockDepth]directStep
 }
+
+// A directStep has the addresses that change with k, for the kernels that do not pack.
+type directStep struct{ a, b uintptr }
 
 var workspaces = sync.Pool{New: func() any { return new(workspace) }}
 

@@ -3,6 +3,7 @@ package opt
 import (
 	"slices"
 
+	"github.com/adrepl/adrepl/internal/loops"
 	"github.com/adrepl/adrepl/ir"
 )
 
@@ -43,7 +44,7 @@ func rangeOf(loop *ir.Instr) (lo, hi *ir.Value) {
 	if k < 0 || next.Type != ir.I64.Type() || hi.Block() == body {
 		return nil, nil
 	}
-	if base, step := splitOffset(next); base != body.Carried()[k] || step != 1 {
+	if step, ok := loops.Stride(loop, k); !ok || step != 1 {
 		return nil, nil
 	}
 	lo, start := loop.Starts()[k], loop.Args[1]

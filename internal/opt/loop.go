@@ -3,6 +3,7 @@ package opt
 import (
 	"slices"
 
+	"github.com/adrepl/adrepl/internal/loops"
 	"github.com/adrepl/adrepl/ir"
 )
 
@@ -102,11 +103,7 @@ func (s *simplifier) isConstantCarry(in *ir.Instr, k int, start *ir.Value) bool 
 // stepOf is the constant that each trip adds to carry k, or 0. Such a carry is
 // better written in terms of the counter, where an index check can be seen through.
 func (s *simplifier) stepOf(in *ir.Instr, k int) int64 {
-	param := in.Body().Carried()[k]
-	if s.level != optimal || in.Op != ir.OpFor || in.Reverse || param.Type != ir.I64.Type() {
-		return 0
-	}
-	if base, step := splitOffset(in.Body().Yield[k]); base == param {
+	if step, ok := loops.Stride(in, k); ok && s.level == optimal && in.Op == ir.OpFor && !in.Reverse {
 		return step
 	}
 	return 0
