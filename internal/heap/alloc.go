@@ -11,11 +11,13 @@ import (
 )
 
 const (
-	binsPerDoubling = 4
+	binBits         = 3
+	binsPerDoubling = 1 << binBits
 	binCount        = 32 * binsPerDoubling
 	binProbes       = 8       // blocks of a request's own bin that are tried before a larger bin
 	refillBytes     = 4 << 10 // an empty small list gets this much at once
 	firstSweep      = 8 << 20
+	largestClass    = 1 << 15
 	maxElements     = MaxSize / WordSize
 )
 
@@ -24,7 +26,21 @@ func (h *Heap) Alloc(n int64, flags uint32) Ref {
 	if n == 0 {
 		return 0
 	}
-	capacity := capacityFor(n)
+	return h.allocExactly(n, classOf(capacityFor(n)), flags)
+}
+
+// classOf rounds up the capacity of a middling block to where its bin starts. Arrays whose
+// lengths are nearly the same can then take one another's blocks.
+func classOf(capacity uint32) uint32 {
+	if capacity <= SmallCap || capacity > largestClass {
+		return capacity
+	}
+	size := blockSize(capacity)
+	step := uint64(1) << (bits.Len64(size) - 1 - binBits)
+	return uint32(((size+step-1)&^(step-1) - HeaderSize) / WordSize)
+}
+
+func (h *Heap) allocExactly(n int64, capacity, flags uint32) Ref {
 	var a Ref
 	if capacity <= SmallCap {
 		a = h.takeSmall(capacity)
@@ -88,7 +104,7 @@ func (h *Heap) take(size uint64) Ref {
 
 func binOf(size uint64) int {
 	doubling := bits.Len64(size) - 1
-	return doubling*binsPerDoubling + int(size>>(doubling-2))%binsPerDoubling
+	return doubling*binsPerDoubling + int(size>>(doubling-binBits))%binsPerDoubling
 }
 
 func (h *Heap) takeBinned(size uint64, probes int) Ref {

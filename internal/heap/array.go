@@ -27,14 +27,17 @@ func (h *Heap) Unique(a Ref) Ref {
 		return a
 	}
 	if head.flags&Table != 0 {
-		return h.copyOf(a, int(head.cap), int64(head.cap))
+		return h.copyInto(h.allocExactly(int64(head.cap), head.cap, head.flags), a, int(head.cap))
 	}
 	return h.copyOf(a, int(head.len), int64(head.len))
 }
 
 // copyOf consumes the shared array a, and copies its first n words to a block with room for more.
 func (h *Heap) copyOf(a Ref, n int, room int64) Ref {
-	b := h.Alloc(room, h.header(a).flags)
+	return h.copyInto(h.Alloc(room, h.header(a).flags), a, n)
+}
+
+func (h *Heap) copyInto(b, a Ref, n int) Ref {
 	if b != 0 {
 		h.header(b).len = h.header(a).len
 		h.move(h.room(b, n), h.room(a, n))

@@ -20,7 +20,9 @@ func (h *Heap) isTable(d Ref) bool { return h.header(d).flags&Table != 0 }
 // newTable has room for n entries.
 func (h *Heap) newTable(n int, flags uint32) Ref {
 	slots := max(leastSlots, 1<<bits.Len(uint(2*n-1)))
-	d := h.Fill(int64(tableSlots+2*slots), 0, 0)
+	words := int64(tableSlots + 2*slots)
+	d := h.allocExactly(words, capacityFor(words), 0) // a table knows its size by its capacity
+	h.fill(h.Elements(d), 0)
 	h.header(d).len, h.header(d).flags = 0, flags|Table
 	return d
 }

@@ -43,7 +43,7 @@ func lengthsOf(f *ir.Func) lengths {
 		}
 	}
 	for sweep := 1; ; sweep++ {
-		t.lengths, t.hopeful, t.failed = lengths{}, sweep < maxLengthSweeps, false
+		t.lengths, t.widths, t.hopeful, t.failed = lengths{}, lengths{}, sweep < maxLengthSweeps, false
 		if t.block(f.Body); !t.failed {
 			return t.lengths
 		}
@@ -52,6 +52,8 @@ func lengthsOf(f *ir.Func) lengths {
 
 type lengthTracer struct {
 	lengths
+	widths          lengths        // of the rows of matrices: see widths.go
+	asserted        [][2]*ir.Value // lengths that are equal here
 	resized         map[*ir.Value]bool
 	slots           map[*ir.Value]*slot // that loaded arrays come from
 	hopeful, failed bool
@@ -60,6 +62,8 @@ type lengthTracer struct {
 func isPlain(v *ir.Value) bool { return v.Type.IsArray() && !v.Type.IsSparse() }
 
 func (t *lengthTracer) block(b *ir.Block) {
+	var checked []*ir.Value
+	defer func(outer int) { t.asserted = t.asserted[:outer] }(len(t.asserted))
 	for _, in := range b.Instrs {
 		switch in.Op {
 		case ir.OpLen:
@@ -71,18 +75,48 @@ func (t *lengthTracer) block(b *ir.Block) {
 				t.lengths[in.Result()] = t.source(in.Args[0])
 			}
 		case ir.OpFit:
-			t.lengths[in.Result()] = t.source(in.Args[1])
+			t.lengths[in.Result()], t.widths[in.Result()] = t.source(in.Args[1]), t.widths[in.Args[1]]
+		case ir.OpAssert:
+			if equal := definedBy(in.Args[0], ir.OpEq); equal != nil && equal.Args[0].Type == ir.I64.Type() {
+				t.asserted = append(t.asserted, [2]*ir.Value{t.canonical(equal.Args[0]), t.canonical(equal.Args[1])})
+			}
+		case ir.OpMatMul:
+			if isPlain(in.Result()) {
+				t.lengths[in.Result()], t.widths[in.Result()] = in.Args[2], in.Args[4]
+			}
+		case ir.OpGet:
+			if width := t.widths[in.Args[0]]; width != nil && len(in.Path()) == 1 {
+				t.lengths[in.Result()] = width
+			}
 		case ir.OpLoad:
 			for _, v := range in.Results {
-				if s := t.slots[v]; s != nil && s.lasts(t.source(s.stored(s.stores[0]))) {
-					t.lengths[v] = t.source(s.stored(s.stores[0]))
+				if s := t.slots[v]; s != nil {
+					t.load(v, s)
 				}
 			}
 		case ir.OpIf:
 			t.branch(in)
-		case ir.OpFor, ir.OpLoop:
+		case ir.OpLoop:
 			t.loop(in)
+		case ir.OpFor:
+			t.loop(in)
+			t.rowsMade(in)
+			checked = append(checked, t.rowsChecked(in)...)
 		}
+	}
+	for _, matrix := range checked {
+		delete(t.widths, matrix)
+	}
+}
+
+// load gives an array from a tape what was known of it, as far as that is still in scope.
+func (t *lengthTracer) load(v *ir.Value, s *slot) {
+	stored := s.stored(s.stores[0])
+	if length := t.source(stored); s.lasts(length) {
+		t.lengths[v] = length
+	}
+	if width := t.widths[stored]; width != nil && s.lasts(width) {
+		t.widths[v] = width
 	}
 }
 
@@ -121,13 +155,17 @@ func (t *lengthTracer) loop(in *ir.Instr) {
 func traceLengths(f *ir.Func) (changed bool) {
 	l := lengthsOf(f)
 	asked := map[*ir.Value]*ir.Instr{}
-	for _, in := range slices.Collect(f.Body.All()) {
+	// Going backwards, an instruction is seen before the lengths that it uses are replaced.
+	for _, in := range slices.Backward(slices.Collect(f.Body.All())) {
 		if in.Op == ir.OpFit && isFlat(in.Last()) && knownLength(in.Last()) == nil {
 			if n := l.source(in.Last()); n.IsConst() && n.Bits <= maxSmallArray {
 				b := ir.BuilderAt(&ir.Block{}, in)
 				in.Args[1], changed = b.Value(ir.OpFill, in.Result().Type, n, ir.Zero(in.Result().Type.At(1))), true
 				insertBefore(in, b.Block.Instrs...)
 			}
+		}
+		if in.Op == ir.OpFill && !in.HasEffect() && !in.Args[0].IsConst() {
+			in.InRange = true // its length may cease to look like one
 		}
 		if in.Op != ir.OpLen || l.source(in.Args[0]) == in.Args[0] {
 			continue

@@ -132,6 +132,9 @@ func (m *merger) mergeBack(block *ir.Block, second *ir.Instr) bool {
 		independent := !needs(moving, in) && pass(moving, in)
 		if independent && in.Op == ir.OpFor && sameRange(in, second) && m.canMerge(in, second) {
 			block.Instrs = append(block.Instrs[:len(block.Instrs)-len(window)+i], reversed(moving)...)
+			if m.of(in).fails && m.of(second).fails {
+				splitChecks(ir.BuilderAt(block, in), in)
+			}
 			block.Instrs = append(append(block.Instrs, in), reversed(staying)...)
 			m.merge(in, second)
 			return true
@@ -148,7 +151,7 @@ func (m *merger) mergeBack(block *ir.Block, second *ir.Instr) bool {
 func (m *merger) canMerge(first, second *ir.Instr) bool {
 	a, b := m.of(first), m.of(second)
 	switch {
-	case a.size+b.size > maxMergedSize, a.fails && b.fails, a.indexes && b.proved, a.taped && b.taped, b.writesInputOf(a):
+	case a.size+b.size > maxMergedSize, a.fails && b.fails && checksOf(first) == nil, a.indexes && b.proved, a.taped && b.taped, b.writesInputOf(a):
 		return false
 	case first.Reverse != second.Reverse && (a.fails || !m.isUnordered(second) && !m.isUnordered(first)):
 		return false
@@ -170,6 +173,43 @@ func (m *merger) canMerge(first, second *ir.Instr) bool {
 		distinct[v] = true
 	}
 	return (dependent || len(distinct) <= maxMergedArrays) && isElementwise(first) && isElementwise(second)
+}
+
+// checksOf lists the assertions of a loop over rows, with what they need, if nothing else
+// in it can fail and they need only lengths.
+func checksOf(loop *ir.Instr) (checks []*ir.Instr) {
+	body, needed := loop.Body(), map[*ir.Value]bool{}
+	for _, in := range slices.Backward(body.Instrs) {
+		switch {
+		case in.Op == ir.OpAssert:
+		case !slices.ContainsFunc(in.Results, func(v *ir.Value) bool { return needed[v] }):
+			if summarise(in).fails {
+				return nil
+			}
+			continue
+		case !isCheap(in) && in.Op != ir.OpLen && (in.Op != ir.OpGet || !in.InRange):
+			return nil
+		}
+		checks = append(checks, in)
+		for _, v := range in.Args {
+			needed[v] = true
+		}
+	}
+	if loops.IsInnermost(loop) || slices.ContainsFunc(body.Carried(), func(v *ir.Value) bool { return needed[v] }) {
+		return nil
+	}
+	return reversed(checks)
+}
+
+// splitChecks moves the assertions of a loop to a loop of their own, which b emits. Their
+// errors then still come before those of any loop that it merges with.
+func splitChecks(b *ir.Builder, loop *ir.Instr) {
+	body, c := loop.Body(), ir.NewCopier()
+	b.For(loop.Lo(), loop.Hi(), nil, func(b *ir.Builder, i *ir.Value, _ []*ir.Value) []*ir.Value {
+		c.Values[body.Counter()] = i
+		return c.Splice(b, &ir.Block{Instrs: checksOf(loop)})
+	}).Reverse = loop.Reverse
+	body.Instrs = slices.DeleteFunc(body.Instrs, func(in *ir.Instr) bool { return in.Op == ir.OpAssert })
 }
 
 // isUnordered reports whether the trips of a loop may run in any order.

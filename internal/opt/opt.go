@@ -60,9 +60,9 @@ var phases = []phase{
 		fuseLoops, rematerialise, hoistChecks, hoistInvariants,
 	}},
 	{1, []pass{skipDropped, slotsToArrays}},
-	{maxRounds, []pass{expandSums, traceLengths, proveRanges, forwardElements, fuseLoops, mergeLoops}},
+	{maxRounds, []pass{expandSums, pruneSlots, hoistChecks, traceLengths, proveRanges, forwardElements, fuseLoops, mergeLoops}},
 	{1, []pass{reserveSums, markFresh, peelLoops}},
-	{1, []pass{proveRanges, reserveSums, hoistReads, makeSelects}},
+	{1, []pass{proveRanges, reserveSums, hoistInvariants, hoistReads, makeSelects}},
 }
 
 // maxRounds bounds the work on one function. Most settle in two or three.

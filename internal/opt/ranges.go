@@ -129,6 +129,9 @@ func (p *prover) block(b *ir.Block) {
 			n := p.term(in.Args[0])
 			p.mark(in, p.atMost(term{}, n))
 			p.between(term{}, n, term{offset: maxLength})
+		case in.Op == ir.OpMatMul && isPlain(in.Result()):
+			p.between(term{}, p.term(in.Args[2]), term{offset: maxLength})
+			p.between(term{}, p.term(in.Args[4]), term{offset: maxLength})
 		case in.Op == ir.OpSameShape:
 			p.between(p.length(in.Args[1]), p.length(in.Args[0]), p.length(in.Args[1]))
 		case in.Op == ir.OpSelect && in.Result().Type == ir.I64.Type():

@@ -5,6 +5,7 @@ import (
 
 	"github.com/adrepl/adrepl/internal/jit/emit"
 	"github.com/adrepl/adrepl/internal/jit/x64"
+	"github.com/adrepl/adrepl/internal/maths"
 	"github.com/adrepl/adrepl/internal/maths/formula"
 	"github.com/adrepl/adrepl/ir"
 )
@@ -54,23 +55,29 @@ func (c coder) math(m ir.Math, args []*x64.Reg, active *x64.Reg) *x64.Reg {
 	return c.First(c.formula(m, lanes, nil, func() *x64.Reg { return c.Broadcast(c.askMath(m, args)) }))
 }
 
-// askMath leaves m to the host, lane by lane.
+// askMath leaves m to Go, for one lane or for all.
 func (c coder) askMath(m ir.Math, args []*x64.Reg) *x64.Reg {
+	for i, arg := range args {
+		c.Store(wordOf(c.m.operands, x64.Lanes*i), arg)
+	}
 	if args[0].Class == x64.Scalar {
-		c.ask(emit.Math, nil, append([]*x64.Reg{c.Int(int64(m))}, args...)...)
-		return c.Load(x64.Scalar, c.m.answer)
+		c.suspend(site{request: emit.Math, math: m, count: 1})
+		return c.Load(x64.Scalar, c.m.operands)
 	}
-	var operands [x64.Lanes][]*x64.Reg
-	for _, arg := range args {
-		for lane, x := range c.Split(x64.Scalar, arg) {
-			operands[lane] = append(operands[lane], x)
-		}
-	}
+	c.suspend(site{request: emit.Math, math: m, count: x64.Lanes})
 	var results [x64.Lanes]*x64.Reg
 	for lane := range results {
-		results[lane] = c.askMath(m, operands[lane])
+		results[lane] = c.Load(x64.Scalar, wordOf(c.m.operands, lane)) // a wider load would wait for Go's stores
 	}
 	return c.Join(results)
+}
+
+// evaluate answers askMath.
+func (p *Program) evaluate(m ir.Math, lanes int) {
+	words := p.Words(p.operands, 2*x64.Lanes)
+	for i := range lanes {
+		words[i] = math.Float64bits(maths.Eval(m, math.Float64frombits(words[i]), math.Float64frombits(words[x64.Lanes+i])))
+	}
 }
 
 // formula computes m in all lanes, or gives outside if any is beyond the formula's domain.

@@ -34,6 +34,7 @@ type Program struct {
 type layout struct {
 	base, answer, fuel x64.Mem // where the heap starts, the host's last answer, and work until the next poll
 	done, total        x64.Mem // the trips of a loop at the top of the run; the total is 0 outside one
+	operands           x64.Mem // two vectors, for a maths function
 	sites              []site  // by the code that the program suspends itself with
 	routines           map[*ir.Func]*routine
 	globals            map[*ir.Global]x64.Mem // whether it has been fetched, and then its word
@@ -44,7 +45,8 @@ type site struct {
 	request emit.Request
 	in      *ir.Instr
 	words   x64.Mem
-	count   int
+	count   int // of the words, or of the lanes
+	math    ir.Math
 }
 
 // A routine takes its arguments from the frame, and leaves its results there, as words of the heap.
@@ -65,7 +67,7 @@ func Compile(ctx context.Context, kernels []Kernel) (*Program, error) {
 	x := x64.NewModule()
 	m := &module{Module: x, layout: &layout{
 		base: x.Reserve(1), answer: x.Reserve(1), fuel: x.Reserve(1), done: x.Reserve(1), total: x.Reserve(1),
-		routines: map[*ir.Func]*routine{}, globals: map[*ir.Global]x64.Mem{},
+		operands: x.Reserve(2 * x64.Lanes), routines: map[*ir.Func]*routine{}, globals: map[*ir.Global]x64.Mem{},
 	}}
 	var roots []*ir.Func
 	kernelOf := map[*ir.Func]*Kernel{}
@@ -96,7 +98,11 @@ func (p *Program) Run(kernel *ir.Func, base uintptr, words []uint64, host Host) 
 		p.Words(at, 1)[0] = 0
 	}
 	for s := &p.sites[p.Start(r.code)]; s.request != emit.Finish; s = &p.sites[p.Resume()] {
-		p.Words(p.answer, 1)[0] = host(s.request, s.in, p.Words(s.words, max(s.count, emit.AskWords)))
+		if s.request == emit.Math {
+			p.evaluate(s.math, s.count)
+		} else {
+			p.Words(p.answer, 1)[0] = host(s.request, s.in, p.Words(s.words, max(s.count, emit.AskWords)))
+		}
 	}
 	copy(words, p.Words(r.results, len(kernel.Results)))
 }
@@ -121,9 +127,13 @@ func (c coder) ask(request emit.Request, in *ir.Instr, words ...*x64.Reg) *x64.R
 	for i, word := range words {
 		c.Store(wordOf(c.m.words, i), word)
 	}
-	c.Suspend(len(c.m.sites))
-	c.m.sites = append(c.m.sites, site{request, in, c.m.words, len(words)})
+	c.suspend(site{request: request, in: in, words: c.m.words, count: len(words)})
 	return x64.InFrame(x64.Word, c.m.answer)
+}
+
+func (c coder) suspend(s site) {
+	c.Suspend(len(c.m.sites))
+	c.m.sites = append(c.m.sites, s)
 }
 
 // The code cannot be pre-empted, so it burns fuel, about a unit for each instruction,

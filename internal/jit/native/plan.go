@@ -60,11 +60,24 @@ type stream struct {
 	// private marks a stream whose trips cannot see one another's writes, or anyone else's.
 	private bool
 	delayed bool // an access so far is late, so those after it must be too
-	alone   bool // it has one offset, and its class has no other stream
+	alone   bool // its class has no other stream
+	// conditional marks a stream of which some trips may skip an access.
+	conditional bool
 
 	pointer *x64.Reg
-	cell    *x64.Reg // holds the one element of a stream that stands still
+	// cells are the elements that registers hold, by their offsets in bytes: through a
+	// whole strip if the stream stands still, and else through the late part of a group.
+	cells map[int]*cell
 }
+
+type cell struct {
+	at    x64.Mem
+	value *x64.Reg
+	dirty bool
+}
+
+// isCached reports whether the late accesses to s go through cells.
+func (s *stream) isCached() bool { return s.written && s.alone && (s.step == 0 || !s.conditional) }
 
 type access struct {
 	*stream
@@ -218,8 +231,8 @@ func (p *groupPlan) addArray(array *ir.Value, uses []*ir.Instr) {
 		}
 	}
 	for _, s := range p.streams[before:] {
-		s.alone = len(p.streams) == before+1 && s.low == s.high
-		s.private = !written || s.alone && s.step != 0
+		s.alone = len(p.streams) == before+1
+		s.private = !written || s.alone && s.low == s.high && s.step != 0
 	}
 }
 
@@ -233,12 +246,14 @@ func (p *groupPlan) addAccess(array *ir.Value, in *ir.Instr) {
 		step, _ := p.Step(index)
 		i, p.streams = len(p.streams), append(p.streams, &stream{
 			array: array, prefix: prefix, base: base, step: step.N, low: offset, high: offset, first: in, proved: true,
+			cells: map[int]*cell{},
 		})
 	}
 	s, always := p.streams[i], in.Parent == p.Body()
 	s.low, s.high, s.written = min(s.low, offset), max(s.high, offset), s.written || own.IsWrite(in)
 	// A proof may rest on a check that comes earlier in the trip, which a group makes later.
 	s.proved = s.proved && always && in.InRange && (in.Op == ir.OpGet || in.Op == ir.OpSet) && !p.checksBefore(in)
+	s.conditional = s.conditional || !always
 	if always && (in.Op == ir.OpPut || in.Op == ir.OpAccum) {
 		s.filler = in
 	}

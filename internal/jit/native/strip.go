@@ -161,17 +161,16 @@ func (p *groupPlan) checkRange(s *stream, length, first, n *x64.Reg, refused *x6
 // open readies the registers of a strip of n trips.
 func (p *groupPlan) open(n *x64.Reg) {
 	for _, s := range p.streams {
-		switch {
-		case s.array.IsTape():
-			t := p.tapes[s.array]
+		if t := p.tapes[s.array]; t != nil {
 			if s.pointer = t.top; s.written {
 				p.reserve(t, p.Mul(n, p.Int(s.step)), s.first)
 			}
-		case s.step == 0 && s.written && s.alone:
-			s.cell = p.load(p.slot(&access{s, s.low}, 0), p.elementType(s))
 		}
 	}
 	for _, in := range p.instrs {
+		if a := p.accesses[in]; a != nil && a.isCached() && a.step == 0 {
+			p.cellOf(a, 0, true)
+		}
 		if !p.inLanes[in] {
 			continue
 		}
@@ -209,11 +208,7 @@ func (p *groupPlan) eachReduction(visit func(carry *ir.Value, in *ir.Instr, tota
 
 // close puts back what a strip has kept in registers of its own.
 func (p *groupPlan) close() {
-	for _, s := range p.streams {
-		if s.cell != nil {
-			p.Store(p.slot(&access{s, s.low}, 0), p.toWord(s.cell, p.elementType(s)))
-		}
-	}
+	p.writeBack(true)
 	p.eachReduction(func(carry *ir.Value, in *ir.Instr, total *x64.Reg) {
 		for _, lane := range p.Split(total.Class, p.vectors[carry]) {
 			if in.Op == ir.OpAdd {

@@ -1,7 +1,9 @@
 package native
 
 import (
+	"maps"
 	"math"
+	"slices"
 
 	"github.com/adrepl/adrepl/internal/heap"
 	"github.com/adrepl/adrepl/internal/jit/emit"
@@ -76,16 +78,40 @@ func (t *trip) access(in *ir.Instr) {
 		t.storeAll(at, emit.TapeValues(in))
 	case in.TakesTape():
 		t.loadAll(at, emit.TapeValues(in))
-	case a.cell == nil && own.IsRead(in):
+	case !a.isCached() && own.IsRead(in):
 		t.name(in.Result(), t.load(at, in.Result().Type))
-	case a.cell == nil:
+	case !a.isCached():
 		t.commit(in, at)
 	case own.IsRead(in):
-		t.name(in.Result(), t.Copy(a.cell))
-	case in.Op == ir.OpAccum:
-		t.Set(a.cell, t.arithmetic(ir.OpAdd, in.Last().Type.Kind, a.cell, t.function.value(in.Last())))
+		t.name(in.Result(), t.Copy(t.cellOf(a, t.number, true).value))
 	default:
-		t.Set(a.cell, t.function.value(in.Last()))
+		c, x := t.cellOf(a, t.number, in.Op == ir.OpAccum), t.function.value(in.Last())
+		if c.dirty = true; in.Op == ir.OpAccum {
+			x = t.arithmetic(ir.OpAdd, in.Last().Type.Kind, c.value, x)
+		}
+		t.Set(c.value, x)
+	}
+}
+
+// cellOf finds or makes the cell of an access. A new one is loaded only if it is to be read.
+func (p *groupPlan) cellOf(a *access, number int, reads bool) *cell {
+	at, t := p.slot(a, number), p.elementType(a.stream)
+	if a.cells[at.Offset] == nil {
+		if a.cells[at.Offset] = (&cell{at: at, value: p.Var(classOf(t))}); reads {
+			a.cells[at.Offset].value = p.load(at, t)
+		}
+	}
+	return a.cells[at.Offset]
+}
+
+// writeBack stores the changed cells of the streams that stand still, or of those that move.
+func (p *groupPlan) writeBack(still bool) {
+	for _, s := range p.streams {
+		for _, offset := range slices.Sorted(maps.Keys(s.cells)) {
+			if c := s.cells[offset]; c.dirty && still == (s.step == 0) {
+				p.Store(c.at, p.toWord(c.value, p.elementType(s)))
+			}
+		}
 	}
 }
 
@@ -111,6 +137,7 @@ func (p *groupPlan) group(checked *x64.Label) {
 		p.arrive(late, body.Yield)
 	}
 	p.trip = nil
+	p.writeBack(false)
 	p.eachReduction(func(carry *ir.Value, in *ir.Instr, _ *x64.Reg) { p.Set(p.vectors[carry], p.vectors[in.Result()]) })
 	p.advance()
 }
