@@ -150,6 +150,8 @@ func (s *scope) statement(depth int) {
 	case choice == 8 && !s.careful:
 		s.Assert(s.Binary(ir.OpNe, s.index(false), ir.Index(trips-2)), "hit", "")
 		s.Emit(ir.OpSameShape, values{s.pick(vector), s.pick(vector)})
+	case !a.Type.IsArray() && choice%3 == 0:
+		s.variables[k] = s.Math(oneOf(s.generator, ir.Min, ir.Max), a, s.arithmetic())
 	case !a.Type.IsArray():
 		s.variables[k] = s.Binary(ir.OpAdd, a, s.arithmetic())
 	case choice == 7 && s.IntN(2) == 0:

@@ -1,8 +1,10 @@
 package opt
 
 import (
+	"math"
 	"slices"
 
+	"github.com/adrepl/adrepl/internal/loops"
 	"github.com/adrepl/adrepl/ir"
 )
 
@@ -116,6 +118,63 @@ func (s *simplifier) agreed(in *ir.Instr, x, y *ir.Value) *ir.Value {
 	}
 	s.again = true
 	return s.emit(in, ir.OpNot, cond.Type, cond)
+}
+
+// sinkSums takes the additions to a running sum out of the branches of an innermost loop.
+// The branches then depend on no earlier trip, so that several trips can take them at once:
+//
+//	s′ = if c { s + x } else { s }    =>    t = if c { x } else { -0.0 }; s′ = s + t
+func sinkSums(f *ir.Func) (changed bool) {
+	for _, loop := range slices.Collect(f.Body.All()) {
+		if loop.Op != ir.OpFor || !loops.IsInnermost(loop) {
+			continue
+		}
+		sums := map[*ir.Value]bool{}
+		for _, carry := range loop.Body().Carried() {
+			sums[carry] = carry.Type == ir.F64.Type() || carry.Type == ir.I64.Type()
+		}
+		ir.Rebuild(loop.Body(), func(b *ir.Builder, in *ir.Instr) {
+			b.Keep(in)
+			if (in.Op == ir.OpAdd || in.Op == ir.OpSub) && sums[in.Args[0]] {
+				sums[in.Result()] = true
+			}
+			for k, v := range in.Results {
+				if in.Op == ir.OpIf && sinkSum(b, in, k, sums) {
+					sums[v], changed = true, true
+				}
+			}
+		})
+	}
+	return changed
+}
+
+func sinkSum(b *ir.Builder, branch *ir.Instr, k int, sums map[*ir.Value]bool) bool {
+	var before [2]*ir.Value
+	for side, arm := range branch.Blocks {
+		before[side] = arm.Yield[k]
+		if in := before[side].Def; in != nil && in.Parent == arm && (in.Op == ir.OpAdd || in.Op == ir.OpSub) {
+			before[side] = in.Args[0]
+		}
+	}
+	sum, result := before[0], branch.Results[k]
+	if sum != before[1] || !sums[sum] {
+		return false
+	}
+	for _, arm := range branch.Blocks {
+		switch v := arm.Yield[k]; {
+		case v == sum && sum.Type.HasFloats():
+			arm.Yield[k] = ir.FloatConst(ir.F64, math.Copysign(0, -1)) // which changes nothing, not even the sign of a zero
+		case v == sum:
+			arm.Yield[k] = ir.Index(0)
+		case v.Def.Op == ir.OpSub:
+			arm.Yield[k] = ir.BuilderAt(arm, v.Def).Unary(ir.OpNeg, v.Def.Last())
+		default:
+			arm.Yield[k] = v.Def.Last()
+		}
+	}
+	branch.Results[k] = &ir.Value{Type: sum.Type, Def: branch, Role: result.Role}
+	redefine(b, result, ir.OpAdd, sum, branch.Results[k])
+	return true
 }
 
 // maxSelectCost is the most operations and results that a branch may have and

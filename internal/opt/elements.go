@@ -27,6 +27,7 @@ func forwardElements(f *ir.Func) (changed bool) {
 	}
 	u := surveyArrays(f)
 	for _, in := range slices.Collect(f.Body.All()) {
+		changed = u.writeThroughRow(in) || changed
 		if !own.IsRead(in) && !isWrite(in) || len(in.Path()) != in.Args[0].Type.Rank {
 			continue
 		}
@@ -48,6 +49,26 @@ func forwardElements(f *ir.Func) (changed bool) {
 		}
 	}
 	return changed
+}
+
+// writeThroughRow adds to an element of a matrix directly, where its row is taken out only for that:
+//
+//	r = m[i]; m[i] = zero; r[j] += x; m[i] += r    =>    m[i][j] += x
+func (u *arrayUses) writeThroughRow(in *ir.Instr) bool {
+	if in.Op != ir.OpAccum || len(in.Path()) != 1 {
+		return false
+	}
+	emptied, added := definedBy(in.Args[0], ir.OpPut), definedBy(in.Last(), ir.OpAccum)
+	if emptied == nil || added == nil || len(added.Path()) == 0 || !emptied.Last().IsZero() || !slices.Equal(emptied.Path(), in.Path()) {
+		return false
+	}
+	row := definedBy(added.Args[0], ir.OpPeek)
+	if row == nil || row.Args[0] != emptied.Args[0] || !slices.Equal(row.Path(), in.Path()) ||
+		!all([]*ir.Instr{row, emptied, added}, func(step *ir.Instr) bool { return len(u.uses[step.Result()]) == 1 && step.Parent == in.Parent }) {
+		return false
+	}
+	in.Args = slices.Concat(row.Args, added.Args[1:])
+	return true
 }
 
 // addTo turns an accum into a put, given what its element held. What b has built goes before it.

@@ -168,6 +168,7 @@ func (g *generator) scalar(depth int) string {
 	return g.expand(g.oneOf(
 		"sum($V)", "mean($V)", "dot($V, $V)", "norm($V + 2.0)", "maximum($V)", "logsumexp($V)", "sum($M)", "sin($S)", "($S * $S)", "$v[0]",
 		"minimum(map($m, |row| sum(($R - row) ** 2)))", "maximum(map($m, |row| $r))", "map($m, |row| dot(row, $R))[argmax($v)]",
+		"{ let mut z = 0.0; for x in $V { if x > 0.1 { z += x * s; } else if x < -0.3 { z -= sin(x); } } z }",
 		"sum($v[1..len(a)] * $v[0..len(a) - 1])",
 	), depth-1)
 }

@@ -61,7 +61,7 @@ var phases = []phase{
 	}},
 	{1, []pass{skipDropped, slotsToArrays}},
 	{maxRounds, []pass{expandSums, pruneSlots, hoistChecks, traceLengths, proveRanges, forwardElements, fuseLoops, mergeLoops}},
-	{1, []pass{reserveSums, markFresh, peelLoops}},
+	{1, []pass{sinkSums, reserveSums, markFresh, peelLoops}},
 	{1, []pass{proveRanges, reserveSums, hoistInvariants, hoistReads, makeSelects}},
 }
 

@@ -115,6 +115,20 @@ func (e *function) append(in *ir.Instr) {
 	}, func() { e.Set(array, e.perform(in)) })
 }
 
+func (e *function) dropLast(in *ir.Instr) {
+	if in.Result().Type.Rank > 1 {
+		e.bind(in.Result(), e.perform(in))
+		return
+	}
+	array := e.Copy(e.array(in.Args[0]))
+	e.Try(func(host *x64.Label) {
+		e.JumpIf(e.isShared(array), host)
+		e.JumpIf(e.Is32(field(array, heap.LenOffset), x64.Below, 2), host)
+		e.Add32(field(array, heap.LenOffset), -1)
+	}, func() { e.Set(array, e.perform(in)) })
+	e.bind(in.Result(), array)
+}
+
 func (e *function) literal(in *ir.Instr) {
 	var array *x64.Reg
 	inline := len(in.Args) <= emit.LongestInlineLiteral

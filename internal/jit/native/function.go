@@ -206,6 +206,8 @@ func (e *function) instr(in *ir.Instr) {
 		e.write(in)
 	case ir.OpAppend:
 		e.append(in)
+	case ir.OpDropLast:
+		e.dropLast(in)
 	case ir.OpArray:
 		e.literal(in)
 	case ir.OpFill:
@@ -237,8 +239,6 @@ func (e *function) instr(in *ir.Instr) {
 
 func (e *function) compute(in *ir.Instr) {
 	switch {
-	case own.IsWrite(in):
-		e.Set(e.target(in), e.perform(in))
 	case !in.Op.IsScalar():
 		e.bind(in.Result(), e.perform(in))
 	case !in.Op.IsComparison():
