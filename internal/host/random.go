@@ -7,8 +7,8 @@ import (
 	"math"
 	"math/rand/v2"
 
+	"github.com/adrepl/adrepl/internal/engine"
 	"github.com/adrepl/adrepl/internal/maths"
-	"github.com/adrepl/adrepl/interp"
 	"github.com/adrepl/adrepl/ir"
 )
 
@@ -99,7 +99,7 @@ func (c call) drawn(given []ir.Data, next func() uint64) ([]ir.Data, error) {
 		size, count = size+rowBytes*count, count*float64(n)
 	}
 	if limit := c.Settings.MaxMemory(); !(size+wordBytes*count <= float64(limit)) {
-		return nil, interp.MemoryError(c.Span, limit)
+		return nil, engine.MemoryError(c.Span, limit)
 	}
 	array, err := draw(c.Context, c.Result().Type, lengths, next)
 	return []ir.Data{array}, err
