@@ -61,7 +61,7 @@ func (c calculus) Linearize(f *ir.Func, fixed []*ir.Value, wrt []bool) (*ir.Func
 	if err != nil {
 		return nil, err
 	}
-	site, b := build.Func(f.Name, f.Span, f.Params())
+	site, b := build.Func(f.Name, ir.Span{}, f.Params()) // with no place, so that an error gets that of the user's call
 	site.Builtin = f.Builtin
 	args := slices.Clone(site.Params())
 	for i, constant := range fixed {

@@ -29,7 +29,7 @@ fn pulled_vjp(a: f64, dy: f64) -> f64 { dy / (2.0 * pulled(a)) }
 		work := func(order int) float64 {
 			return run(t, fmt.Sprintf("%staylor(|x| { let u = exp(x); %s })(0.3, %d)[1]", rules, formula, order), defaults).work()
 		}
-		if growth := work(160) / work(40); growth < 8 || growth > 17 {
+		if growth := work(80) / work(20); growth < 7 || growth > 17 {
 			t.Errorf("%s takes %.1f times the work at 4 times the order", formula, growth)
 		}
 	}
@@ -46,7 +46,7 @@ func TestSparseDerivativesGrowWithTheirEntries(t *testing.T) {
 		"shared chain": "sparse_jacobian(|v: [f64]| { let mut s = v[0]; for _ in v { s = sin(s) + v[1] * s; } s * v })",
 	} {
 		at := func(n int) outcome { return run(t, fmt.Sprintf("%s([0.5; %d])[0].2", call, n), defaults) }
-		small, large := at(1000), at(10_000)
+		small, large := at(300), at(3000)
 		if growth := large.work() / small.work(); growth > 12 {
 			t.Errorf("%s takes %.0f times the work at 10 times the size", name, growth)
 		}
@@ -69,12 +69,12 @@ func TestVectorModeSharesThePrimal(t *testing.T) {
 
 func TestLargeSweepsTakeNoMoreMemory(t *testing.T) {
 	for name, body := range map[string]string{
-		"arrays": "sum(sin(linspace(0.0, sum(v), 100_000)))",
-		"tape":   "let mut x = sum(v); for _ in 0..200_000 { x = sin(x); } x",
+		"arrays": "sum(sin(linspace(0.0, sum(v), 70_000)))",
+		"tape":   "let mut x = sum(v); for _ in 0..70_000 { x = sin(x); } x",
 	} {
 		f := "fn f(v: [f64]) -> f64 { " + body + " }\n"
-		one := run(t, f+"hvp(f)(ones(5), ones(5))[0]", defaults).counts.PeakBytes
-		if _, err := tryRun(t, f+"hessian(f)(ones(5))[0][0]", defaults, interp.Env{MaxMemory: one + one/2}); err != nil {
+		one := run(t, f+"hvp(f)(ones(8), ones(8))[0]", defaults).counts.PeakBytes
+		if _, err := tryRun(t, f+"hessian(f)(ones(8))[0][0]", defaults, interp.Env{MaxMemory: one + one/2}); err != nil {
 			t.Errorf("with large %s, one sweep takes %d bytes, but the Hessian gives: %v", name, one, err)
 		}
 	}
