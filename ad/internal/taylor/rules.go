@@ -33,7 +33,7 @@ func (t *transformer) callByRule(w *shadow.Walker, b *ir.Builder, in *ir.Instr, 
 	call := ruledCall{f: in.Callee, wrt: list.Map(in.Args, w.IsLive), fixed: make([]*ir.Value, len(in.Args))}
 	for i, arg := range in.Args {
 		// So x ** 2 gets the rule 2 * x * dx. Within a rule this might go on without end.
-		if arg.IsConst() && !arg.IsArray() && in.Callee.Builtin && !inRule {
+		if arg.IsConst() && arg.Type == ir.I64.Type() && in.Callee.Builtin && !inRule {
 			call.fixed[i] = arg
 		}
 	}
@@ -55,7 +55,7 @@ func (t *transformer) callByRule(w *shadow.Walker, b *ir.Builder, in *ir.Instr, 
 type ruledCall struct {
 	f     *ir.Func
 	wrt   []bool      // the arguments that vary
-	fixed []*ir.Value // the arguments that are constants, and nil for the others
+	fixed []*ir.Value // the integer arguments that are constants, and nil for the others
 }
 
 // valueByRule makes the call out get its results from the rule, as forward mode does.
@@ -106,9 +106,6 @@ type recurrenceKey struct {
 	stepwise bool
 }
 
-// maxRecurrences stops a rule that calls its function with ever new closures.
-const maxRecurrences = 2_000
-
 // recurrence gives the function from the arguments of a call, its results, the order and the series
 // of the arguments to the series of the results. A stepwise one also takes and gives a memo and a cursor.
 func (t *transformer) recurrence(site ir.Span, call ruledCall, stepwise bool) *ir.Func {
@@ -120,9 +117,6 @@ func (t *transformer) recurrence(site ir.Span, call ruledCall, stepwise bool) *i
 	}
 	if known := t.recurrences[key]; known != nil {
 		return known
-	}
-	if len(t.recurrences) == maxRecurrences {
-		t.fail(site, &ir.Error{Message: fmt.Sprintf("the rule of %s asks for new rules without end", call.f.Name), Help: "pass data rather than new closures"})
 	}
 	r := newRecurrence(t, call, stepwise)
 	t.recurrences[key] = r.f

@@ -12,8 +12,9 @@
 //
 // A series may stop short, and the rest is zero. A constant's is empty, and that of x + t is [1].
 //
-// This file says which operation gets which series, series.go has the arithmetic,
-// and rules.go gets a function's recurrence from its derivative rule.
+// Read this file first: it says which operation gets which series. Then series.go has the
+// arithmetic, and rules.go gets a function's recurrence from its derivative rule. The other
+// two can wait: system.go joins rules that call each other, and matmul.go is for speed.
 package taylor
 
 import (
