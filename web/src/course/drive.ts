@@ -1,4 +1,5 @@
 import type { Contents } from "@jupyterlab/services";
+import { fromBase64, toBase64 } from "../base64";
 import type { Evaluator } from "../evaluator/client";
 import type { Bytes } from "../evaluator/protocol";
 
@@ -37,18 +38,26 @@ export class Drive {
   }
 
   async write(name: string, data: Bytes): Promise<void> {
-    const content = btoa(Array.from(data, (byte) => String.fromCharCode(byte)).join(""));
-    await this.contents.save(this.pathOf(name), { type: "file", format: "base64", content });
+    await this.contents.save(this.pathOf(name), { type: "file", ...stored(data) });
     this.copied.delete(name);
   }
 
   private async read(name: string): Promise<Bytes> {
     const { format, content } = await this.contents.get(this.pathOf(name), { content: true, format: "base64" });
-    if (format === "base64") return Uint8Array.from(atob(content), (character) => character.charCodeAt(0));
+    if (format === "base64") return fromBase64(content);
     return new TextEncoder().encode(format === "json" ? JSON.stringify(content) : content);
   }
 
   private pathOf(name: string): string {
     return `${this.folder}/${name}`.replace(/^\/+|\/+$/g, "");
+  }
+}
+
+/** JupyterLite gives a file back in the format that it was saved in, so its editor can open only what was saved as text. */
+function stored(data: Bytes): Pick<Contents.IModel, "format" | "content"> {
+  try {
+    return { format: "text", content: new TextDecoder("utf-8", { fatal: true, ignoreBOM: true }).decode(data) };
+  } catch {
+    return { format: "base64", content: toBase64(data) };
   }
 }

@@ -1,5 +1,7 @@
 // A link's fragment is stored data: docs/browser.md defines it, and web/internal/site/link.go writes it too.
 
+import { fromBase64, toBase64 } from "../base64";
+
 export interface Link {
   program: string;
   view: string;
@@ -15,8 +17,7 @@ export class BadLink extends Error {}
 export async function encode({ program, view, call }: Link): Promise<string> {
   const packed = new Blob([program]).stream().pipeThrough(new CompressionStream("deflate"));
   const bytes = new Uint8Array(await new Response(packed).arrayBuffer());
-  const base64 = btoa(Array.from(bytes, (byte) => String.fromCharCode(byte)).join(""));
-  const code = base64.replaceAll("+", "-").replaceAll("/", "_").replaceAll("=", "");
+  const code = toBase64(bytes).replaceAll("+", "-").replaceAll("/", "_").replaceAll("=", "");
   return `#${new URLSearchParams({ v: VERSION, view, ...(call && { call }), code })}`;
 }
 
@@ -28,8 +29,7 @@ export async function decode(fragment: string): Promise<Link | undefined> {
   if (version !== VERSION) throw new BadLink("This link was made by a newer version of the playground.");
   try {
     const base64 = (fields.get("code") ?? "").replaceAll("-", "+").replaceAll("_", "/");
-    const bytes = Uint8Array.from(atob(base64), (character) => character.charCodeAt(0));
-    return { program: await unpack(bytes), view: fields.get("view") ?? "", call: fields.get("call") ?? "" };
+    return { program: await unpack(fromBase64(base64)), view: fields.get("view") ?? "", call: fields.get("call") ?? "" };
   } catch (error) {
     throw error instanceof BadLink ? error : new BadLink("This link is damaged, or was cut short when it was copied.");
   }
