@@ -71,15 +71,12 @@ func (p program) check(ctx context.Context, s *session.Session, runs []run, coun
 		count.withoutCheckpoints++
 		err = p.checkCheckpoints(ctx)
 	}
-	if err != nil || p.nested || writesRust.MatchString(p.items) {
+	if err != nil || p.nested {
 		return err
 	}
 	count.roundTrips++
 	return p.checkSource(ctx, s)
 }
-
-// writesRust matches what :source cannot print yet.
-var writesRust = regexp.MustCompile(`impl|enum|<T>`)
 
 // askUnder falls back on the stack where the static tape refuses a loop or a recursion.
 func askUnder(ctx context.Context, s *session.Session, r run, text string, count *tally) answer {
