@@ -15,6 +15,7 @@ var drops = []string{
 	"let mut r = p; while r != b { r = b; } if p == b { b } else { r }",
 	"[p, b][(sin(a) < 2.0) as i64]",
 	"let mut w = [p; 2]; w[1] = b; w[1]",
+	"let mut w = sqrt([a - a; 20]); for i in 0..20 { w[i] = b; } mean(w)",
 	"let mut w = [b]; w.push(p); (w + [0.0, 1.0] * w * [0.0, p])[0]",
 	"matmul([[1.0, 0.0], [p, p]], [[b], [a]])[0][0]",
 	"max(b, sqrt(a - a) - 2e5)",

@@ -97,13 +97,18 @@ func ruleTemplate(twin string, f *function) func(string) string {
 	).Replace
 }
 
-// checkpointed is f again, called under a checkpoint.
+// checkpointed takes the sines of what f gives, under a checkpoint. So the replay needs the values of f too.
 func (g *generator) checkpointed(f *function) *function {
 	kept := *f
 	kept.name = g.name("kept")
+	const sines = "({ let r = $f($args); unflatten(r, sin(flatten(r))) })"
 	g.items = append(g.items, ruleTemplate(kept.name, f)(pick(g,
-		"#[checkpoint]\nfn $twin($params) -> $T { $f($args) }",
-		"fn $twin($params) -> $T { let mut y = $f($args); #[checkpoint] for _ in 0..2 { y = 0.5 * ($f($args) + y); } y }")))
+		"#[checkpoint]\nfn $twin($params) -> $T { "+sines+" }",
+		"fn $twin($params) -> $T { let mut y = "+sines+"; #[checkpoint] for _ in 0..2 { y = 0.5 * ("+sines+" + y); } y }")))
+	kept.run = func(args []value) (value, env) {
+		y, _ := f.run(args)
+		return y.each(dual.sin), nil
+	}
 	return &kept
 }
 
@@ -120,10 +125,11 @@ func (p program) checkCheckpoints(ctx context.Context) error {
 	if fault := ask(ctx, first, with).fault + ask(ctx, second, without).fault; fault != "" {
 		return fmt.Errorf("with rules that clip, the definitions were refused: %s", fault)
 	}
-	for _, q := range p.queries {
-		got, want := ask(ctx, first, q.text), ask(ctx, second, q.text)
+	// Reverse mode over reverse mode is where an adjoint could be clipped in two shares.
+	for _, text := range slices.Compact([]string{p.queries[len(p.queries)-1].text, p.objective.secondOrder(1).text, p.queries[0].text}) {
+		got, want := ask(ctx, first, text), ask(ctx, second, text)
 		if got.fault != want.fault || strings.Contains(got.fault, "internal error") || !slices.EqualFunc(got.lines, want.lines, p.sameLine) {
-			return fmt.Errorf("%s gives\n%s\nbut without checkpoints\n%s\nin\n%s", q.text, got, want, with)
+			return fmt.Errorf("%s gives\n%s\nbut without checkpoints\n%s\nin\n%s", text, got, want, with)
 		}
 	}
 	return nil
