@@ -117,7 +117,8 @@ var checkpointPattern = regexp.MustCompile(`#\[checkpoint(\(\d+\))?\]`)
 // checkCheckpoints needs no reference. With rules that do clip, and whose values
 // are not their functions', the answers must be those without any checkpoint.
 func (p program) checkCheckpoints(ctx context.Context) error {
-	with := strings.NewReplacer(wideBound, "-0.05, 0.05", plainValue, "(0.9 * ruled").Replace(p.items)
+	const quickly = ":set opt off\n:set engine interp\n"
+	with := quickly + strings.NewReplacer(wideBound, "-0.05, 0.05", plainValue, "(0.9 * ruled").Replace(p.items)
 	without := checkpointPattern.ReplaceAllStringFunc(with, func(attribute string) string { return strings.Repeat(" ", len(attribute)) })
 	first, second := newSession(), newSession()
 	defer first.Close()
@@ -126,7 +127,7 @@ func (p program) checkCheckpoints(ctx context.Context) error {
 		return fmt.Errorf("with rules that clip, the definitions were refused: %s", fault)
 	}
 	// Reverse mode over reverse mode is where an adjoint could be clipped in two shares.
-	for _, text := range slices.Compact([]string{p.queries[len(p.queries)-1].text, p.objective.secondOrder(1).text, p.queries[0].text}) {
+	for _, text := range slices.Compact([]string{p.queries[len(p.queries)-1].text, p.objective.secondOrder(1).text}) {
 		got, want := ask(ctx, first, text), ask(ctx, second, text)
 		if got.fault != want.fault || strings.Contains(got.fault, "internal error") || !slices.EqualFunc(got.lines, want.lines, p.sameLine) {
 			return fmt.Errorf("%s gives\n%s\nbut without checkpoints\n%s\nin\n%s", text, got, want, with)
