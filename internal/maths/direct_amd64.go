@@ -54,7 +54,7 @@ func isWhole(matrix [][]uint64, rows, columns int, flipped bool) bool {
 
 func (p *Product) suitsDirect() bool {
 	return cpu.X86.HasAVX2 && cpu.X86.HasFMA && (!cpu.X86.HasAVX512F || p.M*p.K*p.N <= smallProduct) &&
-		p.Kind == ir.F64 && p.M > 0 && 0 < p.K && p.K <= blockDepth && vectorWidth <= p.N && p.N <= blockColumns &&
+		p.Kind == ir.F64 && p.M > 0 && 0 < p.K && p.K <= directDepth && vectorWidth <= p.N && p.K*p.N <= blockDepth*blockColumns &&
 		isWhole(p.A, p.M, p.K, p.Flip[0]) && isWhole(p.B, p.K, p.N, p.Flip[1])
 }
 

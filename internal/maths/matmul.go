@@ -28,6 +28,7 @@ const (
 	widestTile   = 16
 	blockDepth   = 256
 	blockColumns = 256
+	directDepth  = 512
 )
 
 // A tile is the operands of one step: c += a·b, where b is packed row after row.
@@ -49,7 +50,7 @@ type workspace struct {
 	a     [tileRows][blockDepth]uint64
 	b     [blockDepth * blockColumns]uint64
 	edge  [tileRows][widestTile]uint64
-	steps [blockDepth]directStep
+	steps [directDepth]directStep
 }
 
 // A directStep has the addresses that change with k, for the kernels that do not pack.

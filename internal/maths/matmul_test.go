@@ -62,7 +62,7 @@ func (p *Product) element(i, j int) uint64 {
 func TestEveryKernelFollowsTheDefinition(t *testing.T) {
 	random := rand.New(rand.NewPCG(5, 6))
 	sizes := [][3]int{{0, 3, 2}, {3, 0, 2}, {3, 2, 0}, {1, 1, 1}, {6, 4, 16}, {13, 9, 35}, {7, 513, 17}, {8, 256, 3}, {2, 5, 530}}
-	sizes = append(sizes, [3]int{1, 1, 4}, [3]int{7, 256, 10}, [3]int{5, 3, 7})
+	sizes = append(sizes, [3]int{1, 1, 4}, [3]int{7, 512, 10}, [3]int{5, 3, 7})
 	ways := map[string]func(Product) error{"as chosen": func(p Product) error { return MatMul(t.Context(), p) }}
 	for _, kernel := range kernels() {
 		ways[fmt.Sprint("width ", kernel.width)] = func(p Product) error { return p.multiply(t.Context(), kernel) }

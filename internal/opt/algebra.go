@@ -47,9 +47,6 @@ func (s *simplifier) selectAlgebra(in *ir.Instr, t ir.Type) *ir.Value {
 		return y
 	case c.IsConst(), x == y, y.Undef:
 		return x
-	case t.Kind == ir.I64 && isSuccessor(x, y):
-		// A count of the trips that pass a test is then a plain sum.
-		return s.emit(in, ir.OpAdd, t, y, s.emit(in, ir.OpCast, t, c))
 	case t.Kind == ir.Bool && y.IsZero():
 		return s.emit(in, ir.OpAnd, t, c, x)
 	case t.Kind == ir.Bool && x.IsConst() && !x.IsZero():
@@ -126,11 +123,6 @@ func (s *simplifier) intAlgebra(in *ir.Instr, x, y *ir.Value) *ir.Value {
 		return s.emit(in, ir.OpAdd, t, base, ir.IntConst(t.Kind, offset))
 	}
 	return nil
-}
-
-func isSuccessor(x, y *ir.Value) bool {
-	base, offset := splitOffset(x)
-	return base == y && offset == 1
 }
 
 func baseOf(v *ir.Value) *ir.Value {

@@ -42,6 +42,9 @@ func (u *arrayUses) fuse(producer *ir.Instr, k int) bool {
 	if write == nil || len(reads) == 0 || len(reads) > maxReaders || !all(reads, func(read *ir.Instr) bool { return consumerOf(read, producer, k) != nil }) {
 		return false
 	}
+	if producer.Carries() > 1 && !looksCheap(write.Last(), producer.Body(), maxRepeatedSize) {
+		return false // which spares a long search, once for each of many carries
+	}
 	last := consumerOf(reads[len(reads)-1], producer, k)
 	recipe, inputs, ok := recipeOf(write.Last(), producer.Body())
 	if !ok || !isCheapRecipe(recipe) && (len(reads) > 1 || !doesNothingElse(producer)) ||
@@ -155,6 +158,15 @@ func recipeOf(v *ir.Value, body *ir.Block) (recipe []*ir.Instr, inputs []*ir.Val
 func isCheapRecipe(recipe []*ir.Instr) bool {
 	recipe = slices.DeleteFunc(slices.Clone(recipe), func(in *ir.Instr) bool { return in.Op == ir.OpCopy })
 	return len(recipe) <= maxRepeatedSize && all(recipe, func(in *ir.Instr) bool { return isCheap(in) || own.IsRead(in) })
+}
+
+// looksCheap reports whether no chain of more than depth steps within body, or of costly ones, leads to v.
+func looksCheap(v *ir.Value, body *ir.Block, depth int) bool {
+	in := v.Def
+	if in == nil || in.Parent != body || in.Op == ir.OpCopy {
+		return true
+	}
+	return depth > 0 && (isCheap(in) || own.IsRead(in)) && all(in.Args, func(arg *ir.Value) bool { return looksCheap(arg, body, depth-1) })
 }
 
 func doesNothingElse(producer *ir.Instr) bool {

@@ -20,7 +20,7 @@ import (
 
 // Limits, in instructions of the IR: on a body, and on the part of it that is written out for each lane.
 const (
-	largestBody = 600
+	largestBody = 1000
 	largestLate = 60
 )
 
@@ -38,10 +38,13 @@ type groupPlan struct {
 	// reductions are the carries that only gather a minimum, a maximum or a count, in
 	// which order does not matter. Each has the instruction that does it.
 	reductions map[*ir.Value]*ir.Instr
-	writes     bool // to an array or a tape
+	written    map[*ir.Value]bool // the arrays that the loop writes
+	// committed says that the lanes scheduled so far write to memory. Until then, a group can be abandoned.
+	committed bool
 
-	vectors map[*ir.Value]*x64.Reg
-	active  *x64.Reg // the mask of the lanes that take the arm being written, or nil for all
+	vectors    map[*ir.Value]*x64.Reg
+	mayAbandon bool
+	active     *x64.Reg // the mask of the lanes that take the arm being written, or nil for all
 }
 
 // A stream is the accesses to a[prefix][base + offset], for one invariant prefix and one
@@ -92,6 +95,7 @@ func (e *function) planGroups(l *loop) *groupPlan {
 	p := &groupPlan{
 		function: e, loop: l, instrs: slices.Collect(l.Body().All()), accesses: map[*ir.Instr]*access{},
 		inLanes: map[*ir.Instr]bool{}, reductions: map[*ir.Value]*ir.Instr{}, vectors: map[*ir.Value]*x64.Reg{},
+		written: map[*ir.Value]bool{},
 	}
 	if len(p.instrs) > largestBody || slices.ContainsFunc(p.instrs, isBulky) {
 		return nil
@@ -104,7 +108,7 @@ func (e *function) planGroups(l *loop) *groupPlan {
 		p.schedule(in)
 	}
 	for _, in := range p.instrs {
-		if p.inLanes[in] {
+		if p.inLanes[in] && (p.accesses[in] != nil || !own.IsRead(in)) {
 			gain++
 		} else if !p.skips(in) {
 			late++
@@ -171,7 +175,7 @@ func (p *groupPlan) findStreams() {
 		}
 	}
 	for _, array := range order {
-		p.writes = p.writes || slices.ContainsFunc(uses[array], func(in *ir.Instr) bool { return own.IsWrite(in) || emit.IsPush(in) })
+		p.written[array] = slices.ContainsFunc(uses[array], own.IsWrite)
 		if array.IsTape() {
 			p.addTape(array, uses[array])
 		} else {
@@ -220,7 +224,7 @@ func (p *groupPlan) mayShare(array *ir.Value) bool {
 }
 
 func (p *groupPlan) addArray(array *ir.Value, uses []*ir.Instr) {
-	written, before := slices.ContainsFunc(uses, own.IsWrite), len(p.streams)
+	written, before := p.written[array], len(p.streams)
 	// A write outside the streams, or one to a shared array, could move it.
 	if written && (p.mayShare(array) || slices.ContainsFunc(uses, func(in *ir.Instr) bool { return !p.strides(in) })) {
 		return
@@ -314,7 +318,7 @@ func (p *groupPlan) tryLanes(in *ir.Instr) bool {
 	if p.plan.Counts(in) || !p.fitsLanes(in) {
 		return false
 	}
-	p.inLanes[in] = true
+	p.inLanes[in], p.committed = true, p.committed || own.IsWrite(in) || emit.IsPush(in)
 	return true
 }
 
@@ -334,8 +338,10 @@ func (p *groupPlan) fitsLanes(in *ir.Instr) bool {
 	case in.Op == ir.OpIf:
 		return p.isReady(in.Args[0]) && p.armFitsLanes(in.Blocks[0]) && p.armFitsLanes(in.Blocks[1])
 	case in.Op == ir.OpAssert:
-		// If it fails, the group is given up, so it must have done nothing.
-		return p.isReady(in.Args[0]) && in.Parent == p.Body() && !p.writes && len(p.reductions) == 0
+		return p.isReady(in.Args[0]) && p.canAbandonAt(in)
+	case own.IsRead(in): // a gather
+		array := p.classOf(in)
+		return array != nil && p.IsInvariant(array) && !p.written[array] && fitsLane(in.Result()) && p.areReady(in.Path()...) && p.canAbandonAt(in)
 	case own.IsAlias(in) && in.Result().IsArray():
 		return true
 	case !in.Op.IsScalar() || !fitsLane(in.Result()) || !p.areReady(in.Args...):
@@ -354,6 +360,9 @@ func (p *groupPlan) fitsLanes(in *ir.Instr) bool {
 	}
 	return true
 }
+
+// canAbandonAt reports whether a group may be left to checked trips if in fails in some lane.
+func (p *groupPlan) canAbandonAt(in *ir.Instr) bool { return in.Parent == p.Body() && !p.committed }
 
 func (p *groupPlan) armFitsLanes(arm *ir.Block) bool {
 	if len(p.plan.Entry(arm))+len(p.plan.Exit(arm)) > 0 || slices.ContainsFunc(arm.Instrs, func(in *ir.Instr) bool { return !p.tryLanes(in) }) {

@@ -18,6 +18,7 @@ import (
 	"github.com/adrepl/adrepl/internal/heap"
 	"github.com/adrepl/adrepl/internal/jit/x64"
 	"github.com/adrepl/adrepl/internal/loops"
+	"github.com/adrepl/adrepl/internal/own"
 	"github.com/adrepl/adrepl/ir"
 )
 
@@ -79,11 +80,16 @@ func (p *groupPlan) strip(again, done *x64.Label) {
 		if p.Reverse {
 			stop = p.Binary(x64.Sub, p.counter, n)
 		}
-		p.Loop(func(next *x64.Label) {
-			p.group(checked)
-			p.JumpIf(p.Compare(p.counter, x64.NotEqual, stop), next)
+		p.Block(func(abandoned *x64.Label) {
+			p.Loop(func(next *x64.Label) {
+				p.group(abandoned)
+				p.JumpIf(p.Compare(p.counter, x64.NotEqual, stop), next)
+			})
 		})
 		p.close()
+		if p.mayAbandon {
+			p.JumpIf(p.Compare(p.counter, x64.NotEqual, stop), checked)
+		}
 		p.JumpIf(p.Compare(p.counter, x64.Equal, p.limit), done)
 		p.Jump(again)
 	})
@@ -175,7 +181,7 @@ func (p *groupPlan) open(n *x64.Reg) {
 			continue
 		}
 		operands := in.Args
-		if a := p.accesses[in]; a != nil && !in.TakesTape() {
+		if a := p.accesses[in]; own.IsRead(in) || a != nil && !in.TakesTape() {
 			operands = operands[1+len(in.Path()):]
 		}
 		for _, arm := range in.Blocks {

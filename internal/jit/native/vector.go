@@ -115,13 +115,16 @@ func (p *groupPlan) writeBack(still bool) {
 	}
 }
 
-// group runs four trips. It jumps to checked, having done nothing, if an assertion in lanes fails.
-func (p *groupPlan) group(checked *x64.Label) {
+// group runs four trips. It jumps to abandoned, having done nothing, if a check in lanes fails.
+func (p *groupPlan) group(abandoned *x64.Label) {
 	body := p.Body()
 	for _, in := range body.Instrs {
-		if in.Op == ir.OpAssert && p.inLanes[in] {
-			p.JumpIf(p.Is(p.Signs(p.vector(in.Args[0])), x64.NotEqual, allLanes), checked)
-		} else {
+		switch {
+		case p.inLanes[in] && in.Op == ir.OpAssert:
+			p.abandonIf(p.Is(p.Signs(p.vector(in.Args[0])), x64.NotEqual, allLanes), abandoned)
+		case p.inLanes[in] && own.IsRead(in) && p.accesses[in] == nil:
+			p.gather(in, abandoned)
+		default:
 			p.instrInLanes(in)
 		}
 	}
@@ -140,6 +143,38 @@ func (p *groupPlan) group(checked *x64.Label) {
 	p.writeBack(false)
 	p.eachReduction(func(carry *ir.Value, in *ir.Instr, _ *x64.Reg) { p.Set(p.vectors[carry], p.vectors[in.Result()]) })
 	p.advance()
+}
+
+func (p *groupPlan) abandonIf(c x64.Cond, abandoned *x64.Label) {
+	p.JumpIf(c, abandoned)
+	p.mayAbandon = true
+}
+
+// gather reads an element for each lane, where no stream leads. It checks every index, since
+// a proof may rest on a check that is late.
+func (p *groupPlan) gather(in *ir.Instr, abandoned *x64.Label) {
+	computed := map[*ir.Value][x64.Lanes]*x64.Reg{}
+	for _, index := range in.Path() {
+		if step, affine := p.Step(index); !affine || !step.Known {
+			computed[index] = p.Split(x64.Word, p.vector(index))
+		}
+	}
+	var lanes [x64.Lanes]*x64.Reg
+	for lane := range lanes {
+		array := p.array(in.Args[0])
+		for level, index := range in.Path() {
+			i := computed[index][lane]
+			if i == nil {
+				i = p.onTrip(p.tripIn(lane), index)
+			}
+			if p.abandonIf(p.lacks(array, i), abandoned); level < len(in.Path())-1 {
+				array = p.load(element(array, i), in.Args[0].Type)
+			} else {
+				lanes[lane] = p.Load(x64.Scalar, element(array, i))
+			}
+		}
+	}
+	p.bindWords(in.Result(), p.Join(lanes))
 }
 
 // splitLanes gives the trips of a group, each with its lane of the values that its late part uses.
