@@ -216,7 +216,7 @@ func (t Tools) withStack() Tools {
 
 // sweeps is the code that a trace runs: the tape stage, or the only stage of forward mode. If there is nothing to differentiate, it has no derivation.
 func (c *Call) sweeps(withValue bool) (*ir.Func, *ad.Derivation, error) {
-	if !c.varies() || c.ownSweeps {
+	if !c.varies() {
 		f, err := ad.Expand(c.Context, c.f, c.Options)
 		return f, nil, err
 	}

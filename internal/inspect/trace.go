@@ -77,6 +77,11 @@ type TraceSize struct{ Unfolded, Most int }
 
 // Trace runs the call for :trace and :step.
 func (c *Call) Trace(size TraceSize) (*Trace, error) {
+	if c.ownSweeps { // nothing varies, so nothing is differentiated again
+		own := *c
+		own.wrt, own.op, own.linear, own.note = make([]bool, len(c.wrt)), ir.OpGrad, nil, ""
+		c = &own
+	}
 	f, derivation, err := c.sweeps(true)
 	if err != nil {
 		return nil, err
