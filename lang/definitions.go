@@ -10,6 +10,13 @@ import (
 
 	"github.com/adrepl/adrepl/internal/syntax"
 	"github.com/adrepl/adrepl/ir"
+	"github.com/adrepl/adrepl/lang/internal/builtins"
+	"github.com/adrepl/adrepl/lang/internal/check"
+	"github.com/adrepl/adrepl/lang/internal/fault"
+	"github.com/adrepl/adrepl/lang/internal/lists"
+	"github.com/adrepl/adrepl/lang/internal/lower"
+	"github.com/adrepl/adrepl/lang/internal/program"
+	"github.com/adrepl/adrepl/lang/internal/typing"
 )
 
 // A Kind is what a name stands for.
@@ -44,49 +51,49 @@ type Definition struct {
 
 // Definitions lists what is defined, in the order of entry. It leaves out _.
 func (w *Workspace) Definitions() []Definition {
-	all := set[*definition]{}
-	for name := range w.world.names {
+	all := lists.Set[*program.Definition]{}
+	for name := range w.world.Names {
 		if def := w.standing(name); def != nil && name != "_" {
 			all[def] = struct{}{}
 		}
 	}
-	for _, rules := range w.world.rules {
+	for _, rules := range w.world.Rules {
 		for _, r := range rules {
-			all[r.def] = struct{}{}
+			all[r.Def] = struct{}{}
 		}
 	}
-	return mapped(inEntryOrder(slices.Collect(maps.Keys(all))), w.describe)
+	return lists.Map(program.InEntryOrder(slices.Collect(maps.Keys(all))), w.describe)
 }
 
 // Lookup describes one name of the user's.
 func (w *Workspace) Lookup(name string) (Definition, bool) {
-	if def := w.world.names[name]; def != nil {
+	if def := w.world.Names[name]; def != nil {
 		return w.describe(def), true
 	}
 	return Definition{}, false
 }
 
-func (w *Workspace) describe(def *definition) Definition {
+func (w *Workspace) describe(def *program.Definition) Definition {
 	d := Definition{
-		Name: def.name, Kind: def.kind, Doc: def.doc, Span: def.span, RuleFor: w.ruleTarget(def),
-		Shadowed: def.serial > 0 && w.standing(def.name) != def, Broken: w.misfit(context.Background(), def),
+		Name: def.Name, Kind: Kind(def.Kind), Doc: def.Doc, Span: def.Span, RuleFor: w.ruleTarget(def),
+		Shadowed: def.Serial > 0 && w.standing(def.Name) != def, Broken: w.misfit(context.Background(), def),
 	}
-	switch def.kind {
-	case FunctionKind:
-		params := mapped(def.fn.Params, func(p *syntax.Param) string { return oneLine(p) })
-		d.Signature = fmt.Sprintf("fn %s%s(%s)", def.title(), typeParamText(def.fn), strings.Join(params, ", "))
-		if def.impl != nil {
-			d.Method, d.MethodOf, d.Source = def.fn.Name.Name, def.owner(), def.source()
+	switch def.Kind {
+	case program.FunctionKind:
+		params := lists.Map(def.Func.Params, func(p *syntax.Param) string { return oneLine(p) })
+		d.Signature = fmt.Sprintf("fn %s%s(%s)", def.Title(), typeParamText(def.Func), strings.Join(params, ", "))
+		if def.Impl != nil {
+			d.Method, d.MethodOf, d.Source = def.Func.Name.Name, def.Owner(), def.Source()
 		}
-		if def.fn.Result != nil {
-			d.Signature += " -> " + oneLine(def.fn.Result)
+		if def.Func.Result != nil {
+			d.Signature += " -> " + oneLine(def.Func.Result)
 		}
-	case StructKind:
+	case program.TypeKind:
 		describeType(def, &d)
 	default:
 		t := w.currentType(def)
 		d.Signature = fmt.Sprintf("%s: %s", letText(def), t)
-		d.Fields, d.Shape, d.Globals = t.fields, t.shape(), shown(t, def.globals)
+		d.Fields, d.Shape, d.Globals = t.Fields, t.Shape(), typing.Shown(t, def.Globals)
 	}
 	return d
 }
@@ -103,13 +110,13 @@ func angled(params []*syntax.TypeParam) string {
 	if len(params) == 0 {
 		return ""
 	}
-	return "<" + strings.Join(mapped(params, func(p *syntax.TypeParam) string { return p.Name }), ", ") + ">"
+	return "<" + strings.Join(lists.Map(params, func(p *syntax.TypeParam) string { return p.Name }), ", ") + ">"
 }
 
 // describeType writes a type on one line, and lists its fields or variants.
-func describeType(def *definition, d *Definition) {
+func describeType(def *program.Definition, d *Definition) {
 	fields := func(s *syntax.Struct) string {
-		list := strings.Join(mapped(s.Fields, func(f *syntax.FieldDecl) string { return oneLine(f) }), ", ")
+		list := strings.Join(lists.Map(s.Fields, func(f *syntax.FieldDecl) string { return oneLine(f) }), ", ")
 		switch {
 		case !s.Positional:
 			return " { " + list + " }"
@@ -118,62 +125,65 @@ func describeType(def *definition, d *Definition) {
 		}
 		return "(" + list + ")"
 	}
-	name := def.name + angled(def.declaredParams())
-	switch item := def.record.(type) {
+	name := def.Name + angled(def.DeclaredParams())
+	switch item := def.Declaration.(type) {
 	case *syntax.Struct:
-		d.Signature, d.Fields = "struct "+name+fields(item), mapped(item.Fields, func(f *syntax.FieldDecl) string { return f.Name.Name })
+		d.Signature, d.Fields = "struct "+name+fields(item), lists.Map(item.Fields, func(f *syntax.FieldDecl) string { return f.Name.Name })
 	case *syntax.Enum:
-		variants := mapped(item.Variants, func(v *syntax.Struct) string { return v.Name.Name + fields(v) })
+		variants := lists.Map(item.Variants, func(v *syntax.Struct) string { return v.Name.Name + fields(v) })
 		d.Signature = "enum " + name + " { " + strings.Join(variants, ", ") + " }"
-		d.Variants = mapped(item.Variants, func(v *syntax.Struct) string { return v.Name.Name })
+		d.Variants = lists.Map(item.Variants, func(v *syntax.Struct) string { return v.Name.Name })
 	case *syntax.Alias:
 		d.Signature = "type " + name + " = " + oneLine(item.Type)
 	}
 }
 
 // currentType is the type of a global under the present names or, if it no longer fits them, as it was stored.
-func (w *Workspace) currentType(def *definition) *typ {
-	t := def.t
-	_ = run(context.Background(), func(j *job) { t = newChecker(j, w.world).definedType(def, def.span) }) // misfit reports it
+func (w *Workspace) currentType(def *program.Definition) *typing.Type {
+	t := def.Type
+	_ = lower.Run(context.Background(), builtins.Table{}, func(j *lower.Job) { t = check.NewChecker(j.Job, w.world).DefinedType(def, def.Span) }) // misfit reports it
 	return t
 }
 
-func letText(def *definition) string {
-	if def.constant {
-		return "const " + def.name
-	} else if def.mutable {
-		return "let mut " + def.name
+func letText(def *program.Definition) string {
+	if def.Constant {
+		return "const " + def.Name
+	} else if def.Mutable {
+		return "let mut " + def.Name
 	}
-	return "let " + def.name
+	return "let " + def.Name
 }
 
 // ruleTarget names the function for which def is a rule in force, if any.
-func (w *Workspace) ruleTarget(def *definition) string {
-	if def.kind != FunctionKind {
+func (w *Workspace) ruleTarget(def *program.Definition) string {
+	if def.Kind != program.FunctionKind {
 		return ""
 	}
-	for _, attr := range ruleAttrs(def.fn) {
-		name := targetOf(attr).Name
-		rules := slices.Concat(w.world.rules[topic{def: w.standing(name)}], w.world.rules[topic{name: canonical(name)}])
-		if slices.ContainsFunc(rules, func(r rule) bool { return r.def == def }) {
+	for _, attr := range program.RuleAttrs(def.Func) {
+		name := program.TargetOf(attr).Name
+		rules := slices.Concat(w.world.Rules[program.Topic{Def: w.standing(name)}], w.world.Rules[program.Topic{Name: program.Canonical(name)}])
+		if slices.ContainsFunc(rules, func(r program.Rule) bool { return r.Def == def }) {
 			return name
 		}
 	}
 	return ""
 }
 
+// Builtins lists the names of the built-ins, sorted.
+func Builtins() []string { return builtins.Table{}.Names() }
+
 // Methods lists the methods and associated functions that are built in for a type:
 // "Vec", "Option", "String" or "f64". For "" it lists those of every type.
 func Methods(owner string) (names []string) {
-	_ = run(context.Background(), func(j *job) { // nothing in the library can fail
-		c := newChecker(j, newWorld(nil))
-		t := c.fresh(anything)
-		if owner != "" && fault(func() { t = c.ownerOf(&syntax.Name{Qualifier: owner}) }) != nil {
+	_ = lower.Run(context.Background(), builtins.Table{}, func(j *lower.Job) { // nothing in the library can fail
+		c := check.NewChecker(j.Job, program.NewWorld(nil))
+		t := c.Fresh(typing.Anything)
+		if owner != "" && fault.In(func() { t = c.OwnerOf(&syntax.Name{Qualifier: owner}) }) != nil {
 			return
 		}
-		names = mapped(c.methodsOf(t), (*definition).title)
+		names = lists.Map(c.MethodsOf(t), (*program.Definition).Title)
 		if owner == "" {
-			names = append(names, stageNames()...)
+			names = append(names, check.StageNames()...)
 		}
 	})
 	slices.Sort(names)
@@ -189,31 +199,31 @@ type Rule struct {
 
 // Rules lists the rules in force for a function or built-in.
 func (w *Workspace) Rules(name string) []Rule {
-	var rules []rule
-	if def := w.world.names[name]; def != nil {
-		rules = w.world.rules[topic{def: def}]
+	var rules []program.Rule
+	if def := w.world.Names[name]; def != nil {
+		rules = w.world.Rules[program.Topic{Def: def}]
 	} else {
-		rules = w.world.rules[topic{name: canonical(name)}]
-		if !slices.ContainsFunc(rules, func(r rule) bool { return r.attribute == "jvp" }) {
-			rules = slices.Concat(parsedPrelude().rules[canonical(name)], rules)
+		rules = w.world.Rules[program.Topic{Name: program.Canonical(name)}]
+		if !slices.ContainsFunc(rules, func(r program.Rule) bool { return r.Attribute == "jvp" }) {
+			rules = slices.Concat(program.Prelude().Rules[program.Canonical(name)], rules)
 		}
 	}
-	return mapped(rules, func(r rule) Rule { return Rule{r.attribute, r.def.name, r.def.span} })
+	return lists.Map(rules, func(r program.Rule) Rule { return Rule{r.Attribute, r.Def.Name, r.Def.Span} })
 }
 
 // Restore is a let that makes the global again, given the text of its data. It
 // fails with the reason if there is none, as for a stored back.
 func (w *Workspace) Restore(name string, text func(*ir.Shape, []*ir.Global) string) (source string, err error) {
 	def := w.standing(name)
-	if def == nil || def.kind != GlobalKind {
+	if def == nil || def.Kind != program.GlobalKind {
 		return "", fmt.Errorf("%s is not a global", name)
 	}
 	if problem := w.misfit(context.Background(), def); problem != nil {
 		return "", errors.New(problem.Message)
 	}
-	err = catch(func() {
+	err = fault.Catch(func() {
 		t := w.currentType(def)
-		source = letText(def) + (&restorer{w, text}).binding(t, def.globals)
+		source = letText(def) + (&restorer{w, text}).binding(t, def.Globals)
 	})
 	return source, err
 }
@@ -223,10 +233,10 @@ type restorer struct {
 	text      func(*ir.Shape, []*ir.Global) string
 }
 
-func (r *restorer) giveUp(format string, args ...any) { panic(failure{fmt.Errorf(format, args...)}) }
+func (r *restorer) giveUp(format string, args ...any) { fault.Abort(fmt.Errorf(format, args...)) }
 
 // binding is `: type = value`.
-func (r *restorer) binding(t *typ, globals []*ir.Global) string {
+func (r *restorer) binding(t *typing.Type, globals []*ir.Global) string {
 	if written := annotationText(t); written != "_" {
 		return fmt.Sprintf(": %s = %s", written, r.value(t, globals))
 	}
@@ -235,96 +245,91 @@ func (r *restorer) binding(t *typ, globals []*ir.Global) string {
 
 // annotationText leaves to inference the functions that a written type would
 // change: it drops their no_diff marks, and stops them following a redefinition.
-func annotationText(t *typ) string {
+func annotationText(t *typing.Type) string {
 	switch {
-	case t.form == tupleForm:
-		return tupleText(mapped(t.parts, annotationText))
-	case t.form != funcForm || t.sig.written:
+	case t.Form == typing.TupleForm:
+		return typing.TupleText(lists.Map(t.Parts, annotationText))
+	case t.Form != typing.FuncForm || t.Sig.Written:
 		return t.String()
 	}
-	for t := t; t.code.kind == derivativeCode || t.code.kind == namedCode; t = t.parts[0] {
-		if t.code.kind == namedCode && len(t.code.typeArgs) > 0 {
+	for t := t; program.CodeOf(t).Kind == program.DerivativeCode || program.CodeOf(t).Kind == program.NamedCode; t = t.Parts[0] {
+		if program.CodeOf(t).Kind == program.NamedCode && len(program.CodeOf(t).TypeArgs) > 0 {
 			break // the annotation says what its types are
-		} else if t.code.kind == namedCode {
+		} else if program.CodeOf(t).Kind == program.NamedCode {
 			return "_"
 		}
 	}
-	if t.hasNoDiff() {
+	if t.HasNoDiff() {
 		return "_"
 	}
 	return t.String()
 }
 
-func (t *typ) hasNoDiff() bool {
-	marked := t.sig != nil && slices.ContainsFunc(t.sig.params, func(p param) bool { return p.noDiff })
-	return marked || !t.isNamed() && slices.ContainsFunc(t.children(), (*typ).hasNoDiff)
-}
-
-func (r *restorer) value(t *typ, globals []*ir.Global) string {
-	if t.laidOut().nesting == 0 {
+func (r *restorer) value(t *typing.Type, globals []*ir.Global) string {
+	if t.LaidOut().Nesting == 0 {
 		r.requireCurrentStructs(t)
-		return r.text(t.shape(), globals)
+		return r.text(t.Shape(), globals)
 	}
-	offsets := t.laidOut().offsets
-	part := func(i int) (*typ, []*ir.Global) { return t.parts[i], globals[offsets[i]:offsets[i+1]] }
+	offsets := t.LaidOut().Offsets
+	part := func(i int) (*typing.Type, []*ir.Global) { return t.Parts[i], globals[offsets[i]:offsets[i+1]] }
 	var parts []string
-	switch c := t.code; {
+	switch c := program.CodeOf(t); {
 	case c == nil:
-		for i := range t.parts {
+		for i := range t.Parts {
 			parts = append(parts, r.value(part(i)))
 		}
-		if t.form == tupleForm {
-			return tupleText(parts)
+		if t.Form == typing.TupleForm {
+			return typing.TupleText(parts)
 		}
-		return written(t, parts)
-	case c.kind == constructorCode && t.sig.result.is(enumForm):
-		return t.sig.result.name + "::" + c.name
-	case c.pinned != nil && c.pinned.isStandard():
+		return check.ConstructorText(t, parts)
+	case c.Kind == program.ConstructorCode && t.Sig.Result.Is(typing.EnumForm):
+		return t.Sig.Result.Name + "::" + c.Name
+	case c.Pinned != nil && c.Pinned.IsStandard():
 		r.giveUp("it keeps a method of the library: make it a closure")
-	case c.kind == namedCode && c.pinned == nil && r.workspace.world.names[c.name].impl != nil:
-		return r.workspace.world.names[c.name].title()
-	case c.kind == backCode:
+	case c.Kind == program.NamedCode && c.Pinned == nil && r.workspace.world.Names[c.Name].Impl != nil:
+		return r.workspace.world.Names[c.Name].Title()
+	case c.Kind == program.BackCode:
 		r.giveUp("a pullback's back keeps code that has no source")
-	case c.pinned != nil && c.pinned.fn.Imported != nil:
+	case c.Pinned != nil && c.Pinned.Func.Imported != nil:
 		r.giveUp("it keeps an imported function whose name it has taken")
-	case c.pinned != nil:
-		return fmt.Sprintf("{\n%s\n%s }", itemText(c.pinned.fn), c.name)
-	case c.kind == builtinCode:
-		return "f64::" + c.name
-	case c.kind == derivativeCode && t.parts[0].sig.written:
-		return fmt.Sprintf("%s({ let f%s; f })", c.name, r.binding(part(0)))
-	case c.kind == derivativeCode:
-		return fmt.Sprintf("%s(%s)", c.name, r.value(part(0)))
-	case c.kind == closureCode:
+	case c.Pinned != nil:
+		return fmt.Sprintf("{\n%s\n%s }", itemText(c.Pinned.Func), c.Name)
+	case c.Kind == program.BuiltinCode:
+		return "f64::" + c.Name
+	case c.Kind == program.DerivativeCode && t.Parts[0].Sig.Written:
+		return fmt.Sprintf("%s({ let f%s; f })", c.Name, r.binding(part(0)))
+	case c.Kind == program.DerivativeCode:
+		return fmt.Sprintf("%s(%s)", c.Name, r.value(part(0)))
+	case c.Kind == program.ClosureCode:
 		// One let for all, or a capture could hide a function that the next one names.
-		switch names := mapped(c.unit.functions[c.node].captures, func(v *variable) string { return v.name }); len(names) {
+		switch names := lists.Map(c.Unit.Frames[c.Node].Captures, func(v *program.Variable) string { return v.Name }); len(names) {
 		case 0:
 		case 1:
 			parts = append(parts, fmt.Sprintf("let %s%s;", names[0], r.binding(part(0))))
 		default:
-			parts = append(parts, fmt.Sprintf("let %s%s;", tupleText(names), r.binding(tupleOf(t.parts...), globals)))
+			parts = append(parts, fmt.Sprintf("let %s%s;", typing.TupleText(names), r.binding(typing.TupleOf(t.Parts...), globals)))
 		}
 		return closureText(c, parts)
 	}
-	return t.code.name
+	return program.CodeOf(t).Name
 }
 
-func (r *restorer) requireCurrentStructs(t *typ) {
-	if t.isNamed() {
-		c := newChecker(&job{ctx: context.Background()}, r.workspace.world)
-		if problem := fault(func() {
-			if def := c.typeDefinition(t.name); def == nil || len(def.declaredParams()) != len(t.args) || !sameType(c.declaredType(def, t.args, ir.Span{}), t) {
-				r.giveUp("%s has been redefined since its value was made", t.keyword()+" "+t.name)
+func (r *restorer) requireCurrentStructs(t *typing.Type) {
+	if t.IsNamed() {
+		c := check.NewChecker(check.NewJob(context.Background(), builtins.Table{}), r.workspace.world)
+		if problem := fault.In(func() {
+			if def := c.TypeDefinition(t.Name); def == nil || len(def.DeclaredParams()) != len(t.Args) || !typing.Same(c.DeclaredType(def, t.Args, ir.Span{}), t) {
+				r.giveUp("%s has been redefined since its value was made", t.Keyword()+" "+t.Name)
 			}
 		}); problem != nil {
 			r.giveUp("%s", problem.Message)
 		}
-		for _, arg := range t.args {
+		for _, arg := range t.Args {
 			r.requireCurrentStructs(arg)
 		}
 		return
 	}
-	for _, part := range t.parts {
+	for _, part := range t.Parts {
 		r.requireCurrentStructs(part)
 	}
 }
@@ -337,9 +342,9 @@ func itemText(fn *syntax.Func) string {
 }
 
 // closureText is a closure after the statements that it needs: its captures, and the local fns that it calls.
-func closureText(c *code, statements []string) string {
-	nodes := set[syntax.Node]{}
-	c.unit.freeNames(c.node, nodes)
+func closureText(c *program.Code, statements []string) string {
+	nodes := lists.Set[syntax.Node]{}
+	c.Unit.FreeNames(c.Node, nodes)
 	var items []*syntax.Func
 	for node := range nodes {
 		if fn, ok := node.(*syntax.Func); ok {
@@ -347,9 +352,9 @@ func closureText(c *code, statements []string) string {
 		}
 	}
 	slices.SortFunc(items, func(a, b *syntax.Func) int { return a.Span().Start - b.Span().Start })
-	statements = append(statements, mapped(items, itemText)...)
-	text := c.node.Span().Text()
-	if fn, ok := c.node.(*syntax.Func); ok {
+	statements = append(statements, lists.Map(items, itemText)...)
+	text := c.Node.Span().Text()
+	if fn, ok := c.Node.(*syntax.Func); ok {
 		text = fn.Name.Name
 	}
 	if len(statements) == 0 {

@@ -8,6 +8,7 @@ import (
 
 	"github.com/adrepl/adrepl/internal/syntax"
 	"github.com/adrepl/adrepl/ir"
+	"github.com/adrepl/adrepl/lang/internal/lists"
 )
 
 func sources(t *testing.T, pattern string) []string {
@@ -45,7 +46,7 @@ func expression(t *testing.T, text string) syntax.Expr {
 // enterReporting compiles and commits each entry, and goes on after an error.
 func enterReporting(t *testing.T, w *Workspace, entries []syntax.Stmt, report func(level string, problem *ir.Error)) {
 	t.Helper()
-	defer w.Begin(entries)()
+	defer w.Declare(Nodes(entries))()
 	for _, s := range entries {
 		if _, isCommand := s.(*syntax.Command); isCommand {
 			continue
@@ -60,7 +61,7 @@ func enterReporting(t *testing.T, w *Workspace, entries []syntax.Stmt, report fu
 			t.Fatal(err)
 		}
 		if entry.Func != nil {
-			verify(t, entry.Func, 2, set[*ir.Func]{})
+			verify(t, entry.Func, 2, lists.Set[*ir.Func]{})
 		}
 		warnings, notes := entry.Commit()
 		for _, problem := range append(entry.Warnings, warnings...) {
@@ -82,7 +83,7 @@ func enter(t *testing.T, w *Workspace, text string) {
 }
 
 // verify checks all that root reaches, and the rules of that up to some order.
-func verify(t *testing.T, root *ir.Func, order int, seen set[*ir.Func]) {
+func verify(t *testing.T, root *ir.Func, order int, seen lists.Set[*ir.Func]) {
 	t.Helper()
 	for _, f := range ir.Reachable(root) {
 		if _, again := seen[f]; again {

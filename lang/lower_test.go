@@ -14,6 +14,10 @@ import (
 
 	"github.com/adrepl/adrepl/internal/listing"
 	"github.com/adrepl/adrepl/ir"
+	"github.com/adrepl/adrepl/lang/internal/builtins"
+	"github.com/adrepl/adrepl/lang/internal/lists"
+	"github.com/adrepl/adrepl/lang/internal/lower"
+	"github.com/adrepl/adrepl/lang/internal/program"
 )
 
 var update = flag.Bool("update", false, "rewrite the golden files")
@@ -27,7 +31,7 @@ func TestLoweredText(t *testing.T) {
 			for _, def := range w.Definitions() {
 				if def.Kind == FunctionKind {
 					f := lowered(t, w, def.Name).Func
-					verify(t, f, 0, set[*ir.Func]{})
+					verify(t, f, 0, lists.Set[*ir.Func]{})
 					got.WriteString(listing.Of(f).Print(f).String() + "\n")
 				}
 			}
@@ -53,17 +57,17 @@ func TestCasesLowerToValidIR(t *testing.T) {
 }
 
 func TestPreludeLowersAtEveryType(t *testing.T) {
-	w, seen := NewWorkspace(), set[*ir.Func]{}
-	for _, name := range slices.Sorted(maps.Keys(parsedPrelude().functions)) {
-		fn := parsedPrelude().functions[name].fn
+	w, seen := NewWorkspace(), lists.Set[*ir.Func]{}
+	for _, name := range slices.Sorted(maps.Keys(program.Prelude().Functions)) {
+		fn := program.Prelude().Functions[name].Func
 		kinds := []ir.Kind{ir.F64, ir.F32}
 		if strings.Contains(fn.Params[0].Span().Text(), "Number") {
 			kinds = append(kinds, ir.I64, ir.I32)
 		}
 		for _, kind := range kinds {
 			var f *ir.Func
-			if err := run(t.Context(), func(j *job) {
-				f = newLowerer(j, w.world, nil, ir.NewFunc("", ir.Span{})).libraryFunc(name, kind).fn
+			if err := lower.Run(t.Context(), builtins.Table{}, func(j *lower.Job) {
+				f = lower.NewLowerer(j, w.world, nil, ir.NewFunc("", ir.Span{})).LibraryFunc(name, kind).Func
 			}); err != nil {
 				t.Fatalf("%s of %s: %v", name, kind, err)
 			}

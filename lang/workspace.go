@@ -8,79 +8,60 @@ import (
 
 	"github.com/adrepl/adrepl/internal/syntax"
 	"github.com/adrepl/adrepl/ir"
+	"github.com/adrepl/adrepl/lang/internal/builtins"
+	"github.com/adrepl/adrepl/lang/internal/check"
+	"github.com/adrepl/adrepl/lang/internal/fault"
+	"github.com/adrepl/adrepl/lang/internal/lists"
+	"github.com/adrepl/adrepl/lang/internal/lower"
+	"github.com/adrepl/adrepl/lang/internal/program"
+	"github.com/adrepl/adrepl/lang/internal/typing"
 )
 
 // A Workspace holds the definitions. It is for one goroutine at a time.
 type Workspace struct {
-	world    *world
+	world    *program.World
 	entered  int
-	ahead    map[syntax.Stmt][]*definition // the items of the running inputs that are not entered yet
+	ahead    map[syntax.Stmt][]*program.Definition // the items of the running inputs that are not entered yet
 	released []*ir.Global
 }
 
 // NewWorkspace returns a workspace that knows only the built-ins.
 func NewWorkspace() *Workspace {
-	return &Workspace{world: newWorld(newWorld(nil)), ahead: map[syntax.Stmt][]*definition{}}
+	return &Workspace{world: program.NewWorld(program.NewWorld(nil)), ahead: map[syntax.Stmt][]*program.Definition{}}
 }
 
 // SetInNotebook says whether the entries come from a notebook's cells, which some mends then mention.
-func (w *Workspace) SetInNotebook(is bool) { w.world.inNotebook = is }
+func (w *Workspace) SetInNotebook(is bool) { w.world.InNotebook = is }
 
-// itemDefinition is what a function or a type defines, or nil for another entry.
-func itemDefinition(entry syntax.Stmt) *definition {
-	declared := func(name *syntax.Name, doc string) *definition {
-		return &definition{name: name.Name, kind: StructKind, doc: doc, span: entry.Span(), record: entry}
-	}
-	switch item := entry.(type) {
-	case *syntax.Func:
-		return &definition{name: item.Name.Name, kind: FunctionKind, doc: item.Doc, span: item.Span(), fn: item}
-	case *syntax.Struct:
-		return declared(item.Name, item.Doc)
-	case *syntax.Enum:
-		return declared(item.Name, item.Doc)
-	case *syntax.Alias:
-		return declared(item.Name, item.Doc)
-	}
-	return nil
-}
-
-// itemDefinitions is all that an item defines. It is nil only for an entry that is no item.
-func itemDefinitions(entry syntax.Stmt) []*definition {
-	switch item := entry.(type) {
-	case *syntax.Impl:
-		return methodDefinitions(item)
-	case *syntax.Trait:
-		return methodDefinitions(traitImpl(item))
-	}
-	if def := itemDefinition(entry); def != nil {
-		return []*definition{def}
-	}
-	return nil
-}
-
-// Begin starts an input: its functions and structs become visible ahead of their
+// Declare starts an input: its functions and structs become visible ahead of their
 // entries. The function it returns ends the input, and withdraws those that were
 // never committed. Inputs may nest, as under :load.
-func (w *Workspace) Begin(entries []syntax.Stmt) (end func()) {
-	seen := set[string]{}
-	below := w.world.below
-	w.world.below = set[string]{}
+func (w *Workspace) Declare(nodes []Node) (end func()) {
+	var entries []syntax.Stmt
+	for _, node := range nodes {
+		if entry, ok := node.(syntax.Stmt); ok {
+			entries = append(entries, entry)
+		}
+	}
+	seen := lists.Set[string]{}
+	below := w.world.Below
+	w.world.Below = lists.Set[string]{}
 	for _, entry := range entries {
 		if let, ok := entry.(*syntax.Let); ok {
 			if name, ok := let.Pattern.(*syntax.NamePattern); ok {
-				w.world.below[name.Name] = struct{}{}
+				w.world.Below[name.Name] = struct{}{}
 			}
 		}
-		for _, def := range itemDefinitions(entry) {
+		for _, def := range program.ItemDefinitions(entry) {
 			w.ahead[entry] = append(w.ahead[entry], def)
-			if _, again := seen[def.name]; !again {
-				seen[def.name] = struct{}{}
+			if _, again := seen[def.Name]; !again {
+				seen[def.Name] = struct{}{}
 				w.reveal(def)
 			}
 		}
 	}
 	return func() {
-		w.world.below = below
+		w.world.Below = below
 		for _, entry := range entries {
 			for _, def := range w.ahead[entry] {
 				w.withdraw(def)
@@ -90,26 +71,29 @@ func (w *Workspace) Begin(entries []syntax.Stmt) (end func()) {
 	}
 }
 
+// Begin is Declare.
+func (w *Workspace) Begin(entries []syntax.Stmt) (end func()) { return w.Declare(Nodes(entries)) }
+
 // reveal makes a definition visible before it is entered.
-func (w *Workspace) reveal(def *definition) {
-	def.hides = w.world.names[def.name]
-	w.world.bind(def.name, def)
+func (w *Workspace) reveal(def *program.Definition) {
+	def.Hides = w.world.Names[def.Name]
+	w.world.Bind(def.Name, def)
 }
 
-func (w *Workspace) withdraw(def *definition) {
-	if w.world.names[def.name] == def {
-		w.world.bind(def.name, def.hides)
+func (w *Workspace) withdraw(def *program.Definition) {
+	if w.world.Names[def.Name] == def {
+		w.world.Bind(def.Name, def.Hides)
 	}
-	def.hides = nil
-	w.world.forget(def)
-	delete(w.world.rules, topic{def: def})
+	def.Hides = nil
+	w.world.Forget(def)
+	delete(w.world.Rules, program.Topic{Def: def})
 }
 
 // standing is the entered definition of a name, if any.
-func (w *Workspace) standing(name string) *definition {
-	def := w.world.names[name]
-	for def != nil && def.serial == 0 {
-		def = def.hides
+func (w *Workspace) standing(name string) *program.Definition {
+	def := w.world.Names[name]
+	for def != nil && def.Serial == 0 {
+		def = def.Hides
 	}
 	return def
 }
@@ -123,28 +107,30 @@ type Entry struct {
 
 	workspace *Workspace
 	stmt      syntax.Stmt
-	defines   []*definition
+	defines   []*program.Definition
 	rules     []givenRule
 }
 
 type givenRule struct {
-	about topic
-	rule
+	about program.Topic
+	program.Rule
 }
 
 // run starts a job, after freeing what was compiled only for the last entry.
-func (w *Workspace) run(ctx context.Context, work func(*job)) error {
-	w.world.invalidate(topic{})
-	w.world.prelude().ctx = ctx
-	return run(ctx, work)
+func (w *Workspace) run(ctx context.Context, work func(*lower.Job)) error {
+	w.world.Invalidate(program.Topic{})
+	w.world.PreludeWorld().Ctx = ctx
+	return lower.Run(ctx, builtins.Table{}, work)
 }
 
 // Compile checks and lowers any entry but a command. If it prints a value, its Func also writes the global _.
-func (w *Workspace) Compile(ctx context.Context, entry syntax.Stmt) (*Entry, error) {
-	e := &Entry{workspace: w, stmt: entry}
-	err := w.run(ctx, func(j *job) {
+func (w *Workspace) Compile(ctx context.Context, node Node) (*Entry, error) {
+	e := &Entry{workspace: w}
+	err := w.run(ctx, func(j *lower.Job) {
+		entry := statementOf(ctx, node)
+		e.stmt = entry
 		if e.defines = w.ahead[entry]; e.defines == nil {
-			e.defines = itemDefinitions(entry)
+			e.defines = program.ItemDefinitions(entry)
 		}
 		if e.defines != nil {
 			e.items(j)
@@ -159,88 +145,86 @@ func (w *Workspace) Compile(ctx context.Context, entry syntax.Stmt) (*Entry, err
 }
 
 // Evaluate compiles an expression that defines nothing, not even _. Shape is never nil.
-func (w *Workspace) Evaluate(ctx context.Context, x syntax.Expr) (*Entry, error) {
+func (w *Workspace) Evaluate(ctx context.Context, node Node) (*Entry, error) {
 	e := &Entry{workspace: w}
-	if err := w.run(ctx, func(j *job) { e.statement(j, syntax.At(x.Span(), &syntax.ExprStmt{X: x}), false) }); err != nil {
+	if err := w.run(ctx, func(j *lower.Job) {
+		e.statement(j, syntax.At(node.Span(), &syntax.ExprStmt{X: expressionOf(ctx, node)}), false)
+	}); err != nil {
 		return nil, err
 	}
-	e.Shape, e.defines = cmp.Or(e.Shape, tupleOf().shape()), nil
+	e.Shape, e.defines = cmp.Or(e.Shape, typing.TupleOf().Shape()), nil
 	return e, nil
 }
 
 // items checks all that an item defines, and reports the errors of each.
-func (e *Entry) items(j *job) {
+func (e *Entry) items(j *lower.Job) {
 	w := e.workspace
 	for _, def := range e.defines {
-		if w.world.names[def.name] != def {
+		if w.world.Names[def.Name] != def {
 			w.reveal(def)
 			defer w.withdraw(def)
 		}
 	}
-	all := newChecker(j, w.world)
+	all := check.NewChecker(j.Job, w.world)
 	if impl, ok := e.stmt.(*syntax.Impl); ok {
-		all.checkImpl(impl)
+		all.CheckImpl(impl)
 	}
 	for _, def := range e.defines {
-		all.attempt(func() { e.item(j, def) })
+		all.Attempt(func() { e.item(j, def) })
 	}
-	all.stopIfFaulty()
+	all.StopIfFaulty()
 }
 
-func (e *Entry) item(j *job, def *definition) {
+func (e *Entry) item(j *lower.Job, def *program.Definition) {
 	w := e.workspace
-	if def.kind == StructKind {
-		newChecker(j, w.world).declaration(def)
+	if def.Kind == program.TypeKind {
+		check.NewChecker(j.Job, w.world).Declaration(def)
 		return
 	}
-	if def.impl != nil {
-		checkMethod(def)
+	if def.Impl != nil {
+		check.Method(def)
 	}
-	u := w.world.checked(j, def)
-	e.Warnings = slices.Concat(e.Warnings, u.warnings)
-	for _, attr := range ruleAttrs(def.fn) {
+	u := check.Checked(w.world, j.Job, def)
+	e.Warnings = slices.Concat(e.Warnings, u.Warnings)
+	for _, attr := range program.RuleAttrs(def.Func) {
 		w.refuseUnfitRule(def, attr)
-		about, r := newChecker(j, w.world).rule(def, attr)
+		about, r := check.NewChecker(j.Job, w.world).Rule(def, attr)
 		e.rules = append(e.rules, givenRule{about, r})
-		if r.target != nil && r.target.result.core().kind == ir.F32 && !w.hasRuleAt(about, widened(r.target.types())) {
+		if r.Target != nil && r.Target.Result.Core().Kind == ir.F32 && !w.hasRuleAt(about, lower.Widened(r.Target.Types())) {
 			e.Warnings = append(slices.Clip(e.Warnings), &ir.Error{
-				Span: attr.Span(), Message: fmt.Sprintf("this rule is for f32, so %s keeps its own derivative on f64", about.name),
+				Span: attr.Span(), Message: fmt.Sprintf("this rule is for f32, so %s keeps its own derivative on f64", about.Name),
 				Help: "write the rule for f64: it then serves both",
 			})
 		}
 	}
 	// Only lowering finds a function chosen at run time. Faults elsewhere wait for their own entries.
-	if params := u.functions[def.fn].t.sig.types(); u.choosesCode && !def.isGeneric() && !tupleOf(params...).holdsFunc() {
-		l := newLowerer(j, w.world, nil, ir.NewFunc("", def.span))
-		problem := fault(func() { j.attempt(func() { l.item(def, params) }) })
-		if problem != nil && within(problem.Span, def.span) {
-			panic(failure{problem})
+	if params := u.Frames[def.Func].Type.Sig.Types(); u.ChoosesCode && !def.IsGeneric() && !typing.TupleOf(params...).HoldsFunc() {
+		l := lower.NewLowerer(j, w.world, nil, ir.NewFunc("", def.Span))
+		problem := fault.In(func() { j.Attempt(func() { l.Item(def, params) }) })
+		if problem != nil && fault.Within(problem.Span, def.Span) {
+			fault.Abort(problem)
 		}
 	}
 }
 
 // refuseUnfitRule rejects the rules that would need types, or a variant, that nothing gives them.
-func (w *Workspace) refuseUnfitRule(def *definition, attr *syntax.Attr) {
-	name := targetOf(attr)
-	target := w.world.names[name.Name]
+func (w *Workspace) refuseUnfitRule(def *program.Definition, attr *syntax.Attr) {
+	name := program.TargetOf(attr)
+	target := w.world.Names[name.Name]
 	switch {
-	case def.isGeneric():
-		fail(def.fn.Name.Span(), "write its types out", "a rule cannot be generic")
-	case name.Qualifier != "" && !syntax.IsScalarType(name.Qualifier), name.Qualifier == "" && target != nil && target.isGeneric():
-		fail(name.Span(), "call it from a plain fn, and give that the rule", "%s is generic or a method, so it cannot be given a rule", brief(name))
+	case def.IsGeneric():
+		fault.At(def.Func.Name.Span(), "write its types out", "a rule cannot be generic")
+	case name.Qualifier != "" && !syntax.IsScalarType(name.Qualifier), name.Qualifier == "" && target != nil && target.IsGeneric():
+		fault.At(name.Span(), "call it from a plain fn, and give that the rule", "%s is generic or a method, so it cannot be given a rule", fault.Brief(name))
 	case attr.Name == "vjp" || attr.Name == "reverse":
-		if params := w.world.units[def].functions[def.fn].t.sig.params; len(params) > 0 && params[len(params)-1].t.holdsEnum() {
-			fail(attr.Span(), "write a #[jvp] rule, which serves both modes", "a #[%s] rule cannot be for a function that returns an enum", attr.Name)
+		if params := w.world.Units[def].Frames[def.Func].Type.Sig.Params; len(params) > 0 && params[len(params)-1].Type.HoldsEnum() {
+			fault.At(attr.Span(), "write a #[jvp] rule, which serves both modes", "a #[%s] rule cannot be for a function that returns an enum", attr.Name)
 		}
 	}
 }
 
-func (w *Workspace) hasRuleAt(about topic, args []*typ) bool {
-	return len(rulesAt(w.world.rules[about], args)) > 0
-}
-
-func within(inner, outer ir.Span) bool {
-	return inner.Source == outer.Source && outer.Start <= inner.Start && inner.End <= outer.End
+func (w *Workspace) hasRuleAt(about program.Topic, args []*typing.Type) bool {
+	return len(lower.RulesAt(w.world.Rules[about], args)) > 0
 }
 
 // Commit makes the entry's definitions stand, once its Func has run. Warnings
@@ -249,9 +233,9 @@ func within(inner, outer ir.Span) bool {
 func (e *Entry) Commit() (warnings, notes []*ir.Error) {
 	w := e.workspace
 	delete(w.ahead, e.stmt)
-	var changed []*definition
+	var changed []*program.Definition
 	for _, def := range e.defines {
-		old := w.standing(def.name)
+		old := w.standing(def.Name)
 		notes = append(notes, w.retire(old, def, e.rules)...)
 		if w.enter(def, old) {
 			changed = append(changed, def)
@@ -264,137 +248,122 @@ func (e *Entry) Commit() (warnings, notes []*ir.Error) {
 		if _, isLet := e.stmt.(*syntax.Let); isLet {
 			warnings = append(warnings, selfMentions(def)...)
 		}
-		warnings = append(warnings, w.misfits(def, def, set[string]{def.name: {}})...)
+		warnings = append(warnings, w.misfits(def, def, lists.Set[string]{def.Name: {}})...)
 	}
 	return warnings, notes
 }
 
-func sharesGlobals(a, b *definition) bool {
-	return a != nil && len(a.globals) > 0 && len(b.globals) > 0 && a.globals[0] == b.globals[0]
+func sharesGlobals(a, b *program.Definition) bool {
+	return a != nil && len(a.Globals) > 0 && len(b.Globals) > 0 && a.Globals[0] == b.Globals[0]
 }
 
 // enter makes def the meaning of its name, and reports whether more than a value has changed.
-func (w *Workspace) enter(def, old *definition) bool {
+func (w *Workspace) enter(def, old *program.Definition) bool {
 	w.entered++
-	def.serial, def.hides = w.entered, nil
-	switch current := w.world.names[def.name]; {
+	def.Serial, def.Hides = w.entered, nil
+	switch current := w.world.Names[def.Name]; {
 	case current == def:
 	case current == old && sharesGlobals(old, def):
-		w.world.names[def.name] = def
+		w.world.Names[def.Name] = def
 		return false
 	default:
-		w.world.bind(def.name, def)
+		w.world.Bind(def.Name, def)
 	}
-	if def.kind == GlobalKind {
-		w.world.recordNamesIn(def)
-	} else if def.kind == FunctionKind && w.world.units[def] == nil {
-		_ = w.misfit(w.world.request(), def) // only to record what it uses
+	if def.Kind == program.GlobalKind {
+		w.world.RecordNamesIn(def)
+	} else if def.Kind == program.FunctionKind && w.world.Units[def] == nil {
+		_ = w.misfit(w.world.Request(), def) // only to record what it uses
 	}
-	return old != nil || def.impl != nil || builtins()[def.name] != nil
+	return old != nil || def.Impl != nil || (builtins.Table{}).Named(def.Name) != nil
 }
 
 // retire lets go of a definition that def replaces.
-func (w *Workspace) retire(old, def *definition, given []givenRule) (notes []*ir.Error) {
+func (w *Workspace) retire(old, def *program.Definition, given []givenRule) (notes []*ir.Error) {
 	if old == nil {
 		return nil
 	}
 	if !sharesGlobals(old, def) {
-		w.released = append(w.released, old.globals...)
+		w.released = append(w.released, old.Globals...)
 	}
-	w.world.forget(old)
-	for _, r := range w.world.rules[topic{def: old}] {
-		w.forgetIfShadowed(r.def)
-		if next := w.world.names[r.def.name]; next == r.def || next == nil || next.serial > 0 {
+	w.world.Forget(old)
+	for _, r := range w.world.Rules[program.Topic{Def: old}] {
+		w.forgetIfShadowed(r.Def)
+		if next := w.world.Names[r.Def.Name]; next == r.Def || next == nil || next.Serial > 0 {
 			notes = append(notes, &ir.Error{
-				Span: nameSpan(def), Message: fmt.Sprintf("redefining %s drops its #[%s] rule %s", def.name, r.attribute, r.def.name),
+				Span: program.NameSpan(def), Message: fmt.Sprintf("redefining %s drops its #[%s] rule %s", def.Name, r.Attribute, r.Def.Name),
 				Help: "enter the rule again, if it still holds",
 			})
 		}
 	}
-	delete(w.world.rules, topic{def: old})
+	delete(w.world.Rules, program.Topic{Def: old})
 	if target := w.ruleTarget(old); target != "" && len(given) == 0 {
 		notes = append(notes, &ir.Error{
-			Span: nameSpan(def), Message: fmt.Sprintf("the earlier %s is still the rule of %s", def.name, target),
-			Help: fmt.Sprintf("write %s above it to replace the rule, or define %s again to drop it", ruleAttrs(old.fn)[0].Span().Text(), target),
+			Span: program.NameSpan(def), Message: fmt.Sprintf("the earlier %s is still the rule of %s", def.Name, target),
+			Help: fmt.Sprintf("write %s above it to replace the rule, or define %s again to drop it", program.RuleAttrs(old.Func)[0].Span().Text(), target),
 		})
 	}
 	return notes
 }
 
-func nameSpan(def *definition) ir.Span {
-	if def.kind == FunctionKind {
-		return def.fn.Name.Span()
-	}
-	switch item := def.record.(type) {
-	case *syntax.Struct:
-		return item.Name.Span()
-	case *syntax.Enum:
-		return item.Name.Span()
-	case *syntax.Alias:
-		return item.Name.Span()
-	}
-	return def.span
-}
-
-func (w *Workspace) forgetIfShadowed(def *definition) {
-	if w.standing(def.name) != def {
-		w.world.forget(def)
+func (w *Workspace) forgetIfShadowed(def *program.Definition) {
+	if w.standing(def.Name) != def {
+		w.world.Forget(def)
 	}
 }
 
 func (w *Workspace) addRule(given givenRule) {
-	all := append(slices.Clone(w.world.rules[given.about]), given.rule)
+	all := append(slices.Clone(w.world.Rules[given.about]), given.Rule)
 	rivals := all
-	if given.target != nil {
-		rivals = rulesAt(all, given.target.types())
+	if given.Target != nil {
+		rivals = lower.RulesAt(all, given.Target.Types())
 	}
-	kept := inForce(rivals)
-	w.world.rules[given.about] = slices.DeleteFunc(slices.Clone(all), func(r rule) bool {
+	kept := program.InForce(rivals)
+	w.world.Rules[given.about] = slices.DeleteFunc(slices.Clone(all), func(r program.Rule) bool {
 		replaced := slices.Contains(rivals, r) && !slices.Contains(kept, r)
 		if replaced {
-			w.forgetIfShadowed(r.def)
+			w.forgetIfShadowed(r.Def)
 		}
 		return replaced
 	})
-	w.world.invalidate(given.about)
-	if given.about.def != nil {
+	w.world.Invalidate(given.about)
+	if given.about.Def != nil {
 		// A pullback that reaches the function must learn which globals the rule reads.
-		w.world.invalidate(topic{name: given.about.def.name})
+		w.world.Invalidate(program.Topic{Name: given.about.Def.Name})
 	}
 }
 
 // misfits warns of the users of a name that the new definition def has broken. A
 // stored closure that fits by changing its type is a change to its own users in turn.
-func (w *Workspace) misfits(changed, def *definition, underWay set[string]) (warnings []*ir.Error) {
-	ctx := w.world.request()
-	name := changed.name
-	if changed.impl != nil {
-		name = methodTopic(changed.fn.Name.Name)
+func (w *Workspace) misfits(changed, def *program.Definition, underWay lists.Set[string]) (warnings []*ir.Error) {
+	ctx := w.world.Request()
+	name := changed.Name
+	if changed.Impl != nil {
+		name = program.MethodTopic(changed.Func.Name.Name)
 	}
-	for _, user := range w.world.users(name) {
+	for _, user := range w.world.Users(name) {
 		if ctx.Err() != nil {
 			break
-		} else if user == def || w.world.names[user.name] != user || user.name == "_" {
+		} else if user == def || w.world.Names[user.Name] != user || user.Name == "_" {
 			continue
 		}
 		problem := w.misfit(ctx, user)
-		if _, again := underWay[user.name]; !again && user.kind == GlobalKind && (problem != nil || changed.kind == StructKind || changed.impl != nil) {
-			var next *definition
-			if err := run(ctx, func(j *job) { next = w.reinferred(j, user) }); err == nil && next != nil {
-				w.world.replace(user, next)
-				underWay[user.name] = struct{}{}
+		if _, again := underWay[user.Name]; !again && user.Kind == program.GlobalKind && (problem != nil || changed.Kind == program.TypeKind || changed.Impl != nil) {
+			var next *program.Definition
+			if err := lower.Run(ctx, builtins.Table{}, func(j *lower.Job) { next = w.reinferred(j, user) }); err == nil && next != nil {
+				w.world.Replace(user, next)
+				underWay[user.Name] = struct{}{}
 				warnings = append(warnings, w.misfits(next, def, underWay)...)
-				delete(underWay, user.name)
+				delete(underWay, user.Name)
 				user, problem = next, w.misfit(ctx, next)
 			}
 		}
 		if problem == nil {
-			user.warned = ""
-		} else if user.warned != problem.Message {
-			user.warned = problem.Message
+			user.Warned = ""
+		} else if user.Warned != problem.Message {
+			user.Warned = problem.Message
 			warnings = append(warnings, &ir.Error{
-				Span: nameSpan(def), Message: fmt.Sprintf("%s no longer fits the new %s: %s", user.name, def.name, problem.Message),
-				Help: fmt.Sprintf("using %s is an error until it (at %s) or %s is mended", user.name, problem.Span, def.name),
+				Span: program.NameSpan(def), Message: fmt.Sprintf("%s no longer fits the new %s: %s", user.Name, def.Name, problem.Message),
+				Help: fmt.Sprintf("using %s is an error until it (at %s) or %s is mended", user.Name, problem.Span, def.Name),
 			})
 		}
 	}
@@ -402,16 +371,16 @@ func (w *Workspace) misfits(changed, def *definition, underWay set[string]) (war
 }
 
 // misfit is why a function or global cannot be used now, or nil.
-func (w *Workspace) misfit(ctx context.Context, def *definition) *ir.Error {
-	problem, _ := run(ctx, func(j *job) {
-		switch def.kind {
-		case FunctionKind:
-			w.world.checked(j, def)
-		case GlobalKind:
-			l := newLowerer(j, w.world, nil, ir.NewFunc("", def.span))
-			newChecker(j, w.world).definedType(def, def.span).eachCode(func(t *typ) {
-				if params := t.sig.types(); t.code.kind == closureCode && !tupleOf(params...).holdsFunc() {
-					l.specialise(t, params)
+func (w *Workspace) misfit(ctx context.Context, def *program.Definition) *ir.Error {
+	problem, _ := lower.Run(ctx, builtins.Table{}, func(j *lower.Job) {
+		switch def.Kind {
+		case program.FunctionKind:
+			check.Checked(w.world, j.Job, def)
+		case program.GlobalKind:
+			l := lower.NewLowerer(j, w.world, nil, ir.NewFunc("", def.Span))
+			program.EachCode(check.NewChecker(j.Job, w.world).DefinedType(def, def.Span), func(t *typing.Type) {
+				if params := t.Sig.Types(); program.CodeOf(t).Kind == program.ClosureCode && !typing.TupleOf(params...).HoldsFunc() {
+					l.Specialise(t, params)
 				}
 			})
 		}

@@ -9,6 +9,7 @@ import (
 	"testing"
 
 	"github.com/adrepl/adrepl/ir"
+	"github.com/adrepl/adrepl/lang/internal/lists"
 )
 
 func TestRedefinitionLowersOnlyWhatReachesIt(t *testing.T) {
@@ -32,7 +33,7 @@ func TestRedefinitionLowersOnlyWhatReachesIt(t *testing.T) {
 	} {
 		w := NewWorkspace()
 		enter(t, w, program)
-		before := mapped(names, func(name string) *ir.Func { return lowered(t, w, name).Func })
+		before := lists.Map(names, func(name string) *ir.Func { return lowered(t, w, name).Func })
 		enter(t, w, input)
 		var changed []string
 		for i, name := range names {
@@ -60,8 +61,8 @@ func TestRedefinitionsLeaveNothingBehind(t *testing.T) {
 			apply(kept) + apply(|x| floor(x)) + grad(grad(g))(back(y)) + user(1.0)`, i))
 		live += len(w.Released())
 		world := w.world
-		return len(world.instances) + len(world.units) + len(world.uses) + len(world.rules) + len(world.dependents) +
-			len(world.mentions["g"]) + len(world.library.instances) + len(w.ahead)
+		return len(world.Instances) + len(world.Units) + len(world.Uses) + len(world.Rules) + len(world.Dependents) +
+			len(world.Mentions["g"]) + len(world.Preludes.Instances) + len(w.ahead)
 	}
 	enter(t, w, "fn g(x: f64) -> f64 { x }\nfn user(x: f64) -> f64 { grad(|t| g(t) * x)(x) }")
 	round(0)
@@ -87,7 +88,7 @@ func TestAnEntryChangesNothingUntilCommitted(t *testing.T) {
 		}
 	}
 	end()
-	got := mapped(w.Definitions(), func(d Definition) string { return d.Signature })
+	got := lists.Map(w.Definitions(), func(d Definition) string { return d.Signature })
 	if want := []string{"fn f(x: f64) -> f64", "let a: f64"}; !slices.Equal(got, want) {
 		t.Errorf("got %q, want %q", got, want)
 	}
@@ -208,7 +209,7 @@ func TestAParameterIsNoUseOfTheGlobalOfItsName(t *testing.T) {
 		fn changed(mut a: [f64]) -> [f64] { a[0] = 2.0; a }
 		fn reads() -> f64 { a[0] }`)
 	for name, want := range map[string]bool{"changed": false, "reads": true} {
-		if got := slices.Contains(w.world.reach([]string{name}), "a"); got != want {
+		if got := slices.Contains(w.world.Reach([]string{name}), "a"); got != want {
 			t.Errorf("%s reaches the global: %v, want %v", name, got, want)
 		}
 	}

@@ -46,6 +46,18 @@ func ParseExpr(ctx context.Context, span ir.Span) (Expr, error) {
 	return x, nil
 }
 
+// ParseEntry parses part of a source as one entry.
+func ParseEntry(ctx context.Context, span ir.Span) (Stmt, error) {
+	p := newParser(ctx, span)
+	var entries []Stmt
+	if err := p.run(func() { entries = p.entries() }); err != nil {
+		return nil, err
+	} else if len(entries) != 1 {
+		return nil, &ir.Error{Span: span, Message: fmt.Sprintf("expected one entry, but found %d", len(entries))}
+	}
+	return entries[0], nil
+}
+
 // A parser descends recursively, and leaves a faulty statement by a panic.
 type parser struct {
 	ctx     context.Context

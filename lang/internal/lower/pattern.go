@@ -1,0 +1,166 @@
+package lower
+
+// The fields of every variant can be read, whichever variant a value is. So a
+// pattern needs no branch: it binds its variables, and gives one bool. A match is
+// then a chain of ifs, whose last arm needs no test.
+
+import (
+	"slices"
+
+	"github.com/adrepl/adrepl/internal/syntax"
+	"github.com/adrepl/adrepl/ir"
+	"github.com/adrepl/adrepl/lang/internal/check"
+	"github.com/adrepl/adrepl/lang/internal/lists"
+	"github.com/adrepl/adrepl/lang/internal/program"
+	"github.com/adrepl/adrepl/lang/internal/typing"
+)
+
+// bind binds the variables of a pattern that must match.
+func (l *Lowerer) bind(p syntax.Pattern, v Value) { l.matches(p, v, true) }
+
+// matches binds the variables of a pattern, and gives whether v matches. If it is
+// certain to, nothing is tested but the lengths of arrays, and those are asserted.
+func (l *Lowerer) matches(p syntax.Pattern, v Value, certain bool) *ir.Value {
+	switch p := p.(type) {
+	case *syntax.NamePattern:
+		if meaning := l.Meanings[p]; meaning != nil {
+			return l.matches(meaning, v, certain)
+		}
+		l.bindVariable(l.Declared[p], v)
+	case *syntax.BindingPattern:
+		l.bindVariable(l.Declared[p.Name], v)
+		return l.matches(p.Pattern, v, certain)
+	case *syntax.TuplePattern, *syntax.StructPattern, *syntax.VariantPattern:
+		ok := ir.BoolConst(true)
+		if k := typing.VariantIndex(v.Type, check.ConstructorName(p)); k >= 0 {
+			if !certain {
+				ok = l.isVariant(v, k)
+			}
+			v = l.partOf(v, k)
+		}
+		for i, inner := range check.FieldPatterns(p, v.Type) {
+			ok = l.both(ok, l.matches(inner, l.partOf(v, i), certain))
+		}
+		return ok
+	case *syntax.ArrayPattern:
+		return l.matchesArray(p, v, certain)
+	case *syntax.OrPattern:
+		return l.matchesAny(p, p.Choices, v)
+	case *syntax.ValuePattern:
+		if !certain {
+			return l.matchesValue(p.Value, v)
+		}
+	}
+	return ir.BoolConst(true)
+}
+
+func (l *Lowerer) both(a, b *ir.Value) *ir.Value {
+	switch {
+	case isTrue(a):
+		return b
+	case isTrue(b):
+		return a
+	}
+	return l.B.Binary(ir.OpAnd, a, b)
+}
+
+func (l *Lowerer) matchesValue(x syntax.Expr, v Value) *ir.Value {
+	r, ok := x.(*syntax.Range)
+	if !ok {
+		return l.equal(v, l.Expr(x))
+	}
+	within, below := ir.BoolConst(true), ir.OpLt
+	if r.Low != nil {
+		within = l.B.Binary(ir.OpGe, v.Only(), l.Expr(r.Low).Only())
+	}
+	if r.Inclusive {
+		below = ir.OpLe
+	}
+	if r.High != nil {
+		within = l.both(within, l.B.Binary(below, v.Only(), l.Expr(r.High).Only()))
+	}
+	return within
+}
+
+func (l *Lowerer) matchesAny(whole syntax.Pattern, choices []syntax.Pattern, v Value) *ir.Value {
+	first := l.matches(choices[0], v, false)
+	if len(choices) == 1 {
+		return first
+	}
+	if len(l.NamesDeclaredIn(whole)) == 0 {
+		return l.B.Binary(ir.OpOr, first, l.matchesAny(whole, choices[1:], v))
+	}
+	return l.bindingEither(whole, first, func() *ir.Value { return ir.BoolConst(true) }, func() *ir.Value { return l.matchesAny(whole, choices[1:], v) })
+}
+
+// bindingEither branches between two ways to match a pattern, and joins what they bind.
+func (l *Lowerer) bindingEither(p syntax.Pattern, cond *ir.Value, then, otherwise func() *ir.Value) *ir.Value {
+	variables := lists.Map(l.NamesDeclaredIn(p), func(name *syntax.NamePattern) *program.Variable { return l.Declared[name] })
+	arm := func(match func() *ir.Value) func() Value {
+		return func() Value { return Tuple(append([]Value{Leaf(match())}, lists.Map(variables, l.Get)...)...) }
+	}
+	joined := l.Branch(cond, arm(then), arm(otherwise))
+	for i, v := range variables {
+		l.declare(v, joined.Part(1+i))
+	}
+	return joined.Leaves[0]
+}
+
+func (l *Lowerer) matchesArray(p *syntax.ArrayPattern, array Value, certain bool) *ir.Value {
+	defer l.at(p.Span())()
+	rest, n, length := syntax.RestAt(p.Elems), len(p.Elems), l.Length(array)
+	elements := func() *ir.Value {
+		ok := ir.BoolConst(true)
+		for i, inner := range p.Elems {
+			if at := ir.Index(i); rest < 0 || i < rest {
+				ok = l.both(ok, l.matches(inner, l.Element(array, at), certain))
+			} else if i > rest {
+				ok = l.both(ok, l.matches(inner, l.Element(array, l.Minus(length, ir.Index(len(p.Elems)-i))), certain))
+			}
+		}
+		return ok
+	}
+	op, least := ir.OpEq, ""
+	if rest >= 0 {
+		op, least, n = ir.OpGe, "at least ", n-1
+	}
+	fits := l.B.Binary(op, length, ir.Index(n))
+	if certain {
+		l.B.Assert(fits, "this pattern needs an array of length "+least+"{}, but its length is {}", "name every element, or index the array", ir.Index(n), length)
+		return elements()
+	}
+	return l.bindingEither(p, fits, elements, func() *ir.Value {
+		for _, name := range l.NamesDeclaredIn(p) {
+			l.declare(l.Declared[name], Undefined(l.Declared[name].Type))
+		}
+		return ir.BoolConst(false)
+	})
+}
+
+func (l *Lowerer) match(x *syntax.Match) Value {
+	arms := x.Arms
+	for arms[len(arms)-1].Guard != nil { // the others cover every value
+		arms = arms[:len(arms)-1]
+	}
+	return l.firstArm(arms, l.scrutinee(x.X, lists.Map(arms, func(arm *syntax.Arm) syntax.Pattern { return arm.Pattern })...))
+}
+
+func (l *Lowerer) firstArm(arms []*syntax.Arm, v Value) Value {
+	arm := arms[0]
+	defer l.at(arm.Pattern.Span())()
+	ok := l.matches(arm.Pattern, v, len(arms) == 1)
+	if arm.Guard != nil && isTrue(ok) {
+		ok = l.Expr(arm.Guard).Only()
+	} else if arm.Guard != nil {
+		ok = l.Branch(ok, func() Value { return l.Expr(arm.Guard) }, func() Value { return Leaf(ir.BoolConst(false)) }).Only()
+	}
+	if len(arms) == 1 {
+		return l.Expr(arm.Body)
+	}
+	restDiverges := !slices.ContainsFunc(arms[1:], func(arm *syntax.Arm) bool { return !l.Diverges(arm.Body) })
+	return l.choose(ok, way{func() Value { return l.Expr(arm.Body) }, l.Diverges(arm.Body)}, way{func() Value { return l.firstArm(arms[1:], v) }, restDiverges})
+}
+
+func (l *Lowerer) letElse(s *syntax.Let, v Value) {
+	l.choose(l.matches(s.Pattern, v, false), way{lower: UnitValue}, l.wayOf(s.Else))
+}
