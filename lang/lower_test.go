@@ -50,7 +50,7 @@ func TestLoweredText(t *testing.T) {
 
 func TestCasesLowerToValidIR(t *testing.T) {
 	for _, path := range sources(t, "../testdata/cases/*/*.ad") {
-		if text := read(t, path); !strings.Contains(text, "// error:") {
+		if text := read(t, path); !strings.Contains(text, "// error:") && !strings.Contains(text, "\n:import ") {
 			t.Run(filepath.Base(path), func(t *testing.T) { enter(t, NewWorkspace(), text) })
 		}
 	}

@@ -81,7 +81,7 @@ func TestAnEntryChangesNothingUntilCommitted(t *testing.T) {
 	w := NewWorkspace()
 	enter(t, w, "fn f(x: f64) -> f64 { x }\nlet a = 1.0")
 	entries := parse(t, "fn f(x: f64, y: f64) -> f64 { x }\nlet a = [1]\nfn g() {}")
-	end := w.Begin(entries)
+	end := w.Declare(Nodes(entries))
 	for _, entry := range entries {
 		if _, err := w.Compile(t.Context(), entry); err != nil {
 			t.Fatal(err)
@@ -139,7 +139,7 @@ func TestADerivativeKnowsWhatItDifferentiates(t *testing.T) {
 	w := NewWorkspace()
 	enter(t, w, "fn f(p: (f64, i64), no_diff k: f64) -> f64 { p.0 * k }")
 	d := lowered(t, w, "grad(f)")
-	if d.Operator != "grad" || d.Of.Item == nil || d.Derivative.Callee != lowered(t, w, "f").Func {
+	if d.Operator != "grad" || !d.Of.IsItem || d.Derivative.Callee != lowered(t, w, "f").Func {
 		t.Errorf("got %+v", d)
 	}
 	if want := []bool{true, false, false}; !slices.Equal(d.Of.Wrt, want) {
@@ -212,5 +212,33 @@ func TestAParameterIsNoUseOfTheGlobalOfItsName(t *testing.T) {
 		if got := slices.Contains(w.world.Reach([]string{name}), "a"); got != want {
 			t.Errorf("%s reaches the global: %v, want %v", name, got, want)
 		}
+	}
+}
+
+type text string
+
+func (t text) Span() ir.Span {
+	return ir.Span{Source: &ir.Source{Name: "text", Text: string(t)}, End: len(t)}
+}
+
+func TestTextIsParsed(t *testing.T) {
+	w := NewWorkspace()
+	if err := w.Define(t.Context(), "a.ad", "fn f(x: f64) -> f64 { g(x) }\nfn g(x: f64) -> f64 { x * x }"); err != nil {
+		t.Fatal(err)
+	}
+	if f, err := w.Lower(t.Context(), "grad(f)"); err != nil || f.Operator != "grad" || f.Of.Name != "f" {
+		t.Errorf("got %+v, %v", f, err)
+	}
+	if err := w.Define(t.Context(), "b.ad", "let x = 1"); err == nil || !strings.HasPrefix(err.Error(), "b.ad:1:1: only functions and types") {
+		t.Errorf("a let gave %v", err)
+	}
+	if got, err := w.TypeOf(t.Context(), text("[f(1)]")); got != "[f64]" {
+		t.Errorf("got %q, %v", got, err)
+	}
+	if entry, err := w.Compile(t.Context(), text("let y = f(2.0)")); err != nil || entry.Func == nil {
+		t.Errorf("got %+v, %v", entry, err)
+	}
+	if _, err := w.Compile(t.Context(), text("1; 2")); err == nil {
+		t.Error("two entries were compiled as one")
 	}
 }

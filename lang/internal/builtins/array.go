@@ -3,7 +3,6 @@ package builtins
 import (
 	"slices"
 
-	"github.com/adrepl/adrepl/internal/syntax"
 	"github.com/adrepl/adrepl/ir"
 	"github.com/adrepl/adrepl/lang/internal/check"
 	"github.com/adrepl/adrepl/lang/internal/fault"
@@ -32,14 +31,14 @@ func arrayBuiltins() []*builtin {
 		lower: func(l *lower.Lowerer, args []lower.Value, t *typing.Type) lower.Value {
 			index := args[1].Type.Sig.Params[0].Type.Kind
 			return l.Tabulate(l.Convert(args[0].Only(), ir.I64), t.Elem(), func(i *ir.Value) lower.Value {
-				return applyInLoop(l, args[1], lower.Leaf(l.Convert(i, index)))
+				return l.ApplyInPlace(args[1], lower.Leaf(l.Convert(i, index)))
 			})
 		},
 	}, {
 		Builtin: program.Builtin{Name: "map", Least: 2, Most: 2},
 		check:   func(c *check.Checker, u *check.Use) *typing.Type { return tabulated(c, u, elementOf(c, u, 0)) },
 		lower: func(l *lower.Lowerer, args []lower.Value, t *typing.Type) lower.Value {
-			return l.Tabulate(l.Length(args[0]), t.Elem(), func(i *ir.Value) lower.Value { return applyInLoop(l, args[1], l.Element(args[0], i)) })
+			return l.Tabulate(l.Length(args[0]), t.Elem(), func(i *ir.Value) lower.Value { return l.ApplyInPlace(args[1], l.Element(args[0], i)) })
 		},
 	}, {
 		Builtin: program.Builtin{Name: "concat", Least: 2, Most: program.AnyNumber},
@@ -198,17 +197,4 @@ func reshape(l *lower.Lowerer, args []lower.Value, t *typing.Type) lower.Value {
 		}
 		return deal(t, ir.Index(0))
 	})
-}
-
-// applyInLoop calls f for array and map. A closure written on the spot becomes the loop's body.
-func applyInLoop(l *lower.Lowerer, f, arg lower.Value) lower.Value {
-	c := program.CodeOf(f.Type)
-	if _, ok := c.Node.(*syntax.Closure); !ok || c.Name != program.Anonymous || c.Unit != l.Unit || c.Span.Start < l.B.Span.Start || c.Span.End > l.B.Span.End {
-		return l.Apply(f, []lower.Value{arg})[0]
-	}
-	inst := l.Specialise(f.Type, []*typing.Type{arg.Type})
-	for i, param := range inst.Func.Params()[len(f.Leaves):] {
-		lower.Leaf(arg.Leaves[i]).Named(param.Name)
-	}
-	return lower.Value{Type: inst.Result, Leaves: l.B.Inline(inst.Func, slices.Concat(f.Leaves, arg.Leaves))}
 }

@@ -1,3 +1,6 @@
+// Package builtins gives each built-in its typing rule and its code. Most are written
+// in the prelude; here are those that take values of any type, or call the host.
+// The checker and the lowerer reach them through [Table].
 package builtins
 
 import (

@@ -171,6 +171,7 @@ func (c *Checker) notCallableMend(x *syntax.Call, t *typing.Type) string {
 	return ""
 }
 
+// PlaceOf is an argument without its &mut.
 func PlaceOf(arg syntax.Expr) syntax.Expr {
 	if ref, ok := arg.(*syntax.RefMut); ok {
 		return ref.X
@@ -331,6 +332,7 @@ func (c *Checker) Need(u *Use, i int, want *typing.Type) {
 	}
 }
 
+// NeedInteger holds argument i of a built-in to be an integer of either size.
 func (c *Checker) NeedInteger(u *Use, i int) {
 	if !c.Narrow(u.Args[i], typing.Integers) {
 		c.Need(u, i, typing.ScalarOf(ir.I64))

@@ -1,3 +1,5 @@
+// Package check resolves the names of a function or an entry, infers its types, and
+// records both in a [program.Unit]. The files named mends say how to put an error right.
 package check
 
 import (
@@ -14,6 +16,7 @@ import (
 	"github.com/adrepl/adrepl/lang/internal/typing"
 )
 
+// A Checker checks one function or entry.
 type Checker struct {
 	typing.Solver
 	*program.Unit
@@ -88,6 +91,7 @@ func (c *Checker) finish() {
 	c.StopIfFaulty()
 }
 
+// Afterwards runs a check once every type is known.
 func (c *Checker) Afterwards(check func()) { c.finally = append(c.finally, check) }
 
 func (c *Checker) Warn(span ir.Span, help, format string, args ...any) {
@@ -217,6 +221,7 @@ func (c *Checker) refuseDuplicates(mark int) {
 	}
 }
 
+// Local is the variable that a name means here, or nil.
 func (c *Checker) Local(name string) *program.Variable {
 	if list := c.scope[name]; len(list) > 0 {
 		return list[len(list)-1]
@@ -224,6 +229,7 @@ func (c *Checker) Local(name string) *program.Variable {
 	return nil
 }
 
+// Lookup is the definition of a name, or nil. The code being checked then depends on that name.
 func (c *Checker) Lookup(name string) *program.Definition {
 	c.Uses[name] = struct{}{}
 	return c.world.Names[name]

@@ -67,6 +67,7 @@ func (c *Checker) mismatch(x syntax.Expr, got, want *typing.Type, message string
 	fault.At(x.Span(), ConversionMend(x, got, want), "%s", message)
 }
 
+// ConversionMend says how to make x, which is a got, into a want. It may have nothing to say.
 func ConversionMend(x syntax.Expr, got, want *typing.Type) string {
 	got, want = got.Find(), want.Find()
 	switch {

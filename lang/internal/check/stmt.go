@@ -39,6 +39,7 @@ func (c *Checker) control(x syntax.Expr) *typing.Type {
 	return c.Diverge()
 }
 
+// Diverge notes that the code after this is never reached, and gives a type that fits anywhere.
 func (c *Checker) Diverge() *typing.Type {
 	c.diverged = true
 	c.jumps++

@@ -1,3 +1,5 @@
+// Package fault carries an error in the user's program out of the checker or the
+// lowerer. It does so by a panic, so that their rules read without error returns.
 package fault
 
 import (
@@ -17,6 +19,7 @@ func At(span ir.Span, help, format string, args ...any) {
 	panic(failure{&ir.Error{Span: span, Message: fmt.Sprintf(format, args...), Help: help}})
 }
 
+// Catch does work, and gives the error that stopped it, if any.
 func Catch(work func()) (err error) {
 	defer func() {
 		switch caught := recover().(type) {

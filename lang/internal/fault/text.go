@@ -18,6 +18,7 @@ func Brief(x syntax.Node) string {
 	return text
 }
 
+// Count writes "1 argument" or "2 arguments".
 func Count(n int, noun string) string {
 	if n != 1 {
 		noun += "s"
@@ -25,6 +26,7 @@ func Count(n int, noun string) string {
 	return fmt.Sprintf("%d %s", n, noun)
 }
 
+// Within reports whether one span lies inside another.
 func Within(inner, outer ir.Span) bool {
 	return inner.Source == outer.Source && outer.Start <= inner.Start && inner.End <= outer.End
 }

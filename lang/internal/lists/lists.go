@@ -1,5 +1,7 @@
+// Package lists has the small generic containers and functions that the compiler's packages share.
 package lists
 
+// Map lists f of each element.
 func Map[T, U any](list []T, f func(T) U) []U {
 	out := make([]U, len(list))
 	for i, x := range list {
@@ -8,6 +10,7 @@ func Map[T, U any](list []T, f func(T) U) []U {
 	return out
 }
 
+// A Set holds each value at most once.
 type Set[T comparable] map[T]struct{}
 
 // A Relation maps each key to a set.

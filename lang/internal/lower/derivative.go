@@ -102,6 +102,7 @@ func (l *Lowerer) forward(s Subject, tangents []*ir.Value, quiet bool) (y, dy Va
 	return y, l.withFloats(y, floats)
 }
 
+// Primal calls the function itself.
 func (l *Lowerer) Primal(s Subject) Value {
 	return Value{s.sig.Result, slices.Clone(l.B.Call(s.fn, s.operands...).Results)}
 }

@@ -81,6 +81,7 @@ func (l *Lowerer) flag(name string) *program.Variable {
 
 func (l *Lowerer) raise(flag *program.Variable) { l.Set(flag, Leaf(ir.BoolConst(true))) }
 
+// Get is the value that a variable has at this point of the code.
 func (l *Lowerer) Get(v *program.Variable) Value { return l.bindings[v].Value }
 
 func (l *Lowerer) Set(v *program.Variable, x Value) {

@@ -1,3 +1,7 @@
+// Package lower turns a checked tree into IR. The IR has only scalars and arrays, so
+// everything else is taken apart here: a [Value] is a list of leaves, a jump is a
+// flag (flow.go), a match is a chain of ifs (pattern.go), and a chain of iterators
+// is one loop (sequence.go).
 package lower
 
 import (
@@ -93,6 +97,7 @@ func (l *Lowerer) Unreached(t *typing.Type) Value {
 	return Undefined(t)
 }
 
+// Expr emits the code of an expression, and gives its value.
 func (l *Lowerer) Expr(x syntax.Expr) Value {
 	if v, ok := l.evaluated[x]; ok {
 		return v
@@ -175,6 +180,7 @@ func number(k ir.Kind, n int64) *ir.Value {
 // integer lowers an index, a bound or a count to an i64.
 func (l *Lowerer) integer(x syntax.Expr) *ir.Value { return l.Convert(l.Expr(x).Only(), ir.I64) }
 
+// Convert is a scalar as another kind.
 func (l *Lowerer) Convert(v *ir.Value, k ir.Kind) *ir.Value {
 	switch from := v.Type.Kind; {
 	case from == k:

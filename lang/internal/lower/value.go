@@ -16,6 +16,7 @@ type Value struct {
 
 func UnitValue() Value { return Value{Type: typing.TupleOf()} }
 
+// Leaf is the value that a scalar, or an array of scalars, is by itself.
 func Leaf(v *ir.Value) Value { return Value{typing.LeafType(v.Type), []*ir.Value{v}} }
 
 // Only is the one leaf of a scalar, or of an array of scalars.

@@ -12,6 +12,7 @@ type functions struct {
 	Rules     map[string][]Rule
 }
 
+// Prelude is parsed when it is first needed.
 var Prelude = sync.OnceValue(func() *functions {
 	lib := &functions{Functions: map[string]*Definition{}, Rules: map[string][]Rule{}}
 	for _, entry := range prelude.Builtins() {

@@ -1,3 +1,7 @@
+// Package program holds what is known of the user's program: the [Definition] that
+// each name has in a [World], the [Unit] that checking made of it, and the [Instance]
+// that lowering made of that. Each records which names it used, so that a
+// redefinition forgets exactly what it outdates.
 package program
 
 import (
@@ -89,6 +93,7 @@ func (w *World) forgetUsers(name string) {
 	}
 }
 
+// Invalidate drops the instances that depend on a topic.
 func (w *World) Invalidate(t Topic) {
 	for inst := range w.Dependents[t] {
 		inst.Drop()
@@ -102,6 +107,7 @@ func (w *World) Forget(def *Definition) {
 	w.Invalidate(Topic{Def: def})
 }
 
+// RecordUses replaces the list of names that a definition depends on.
 func (w *World) RecordUses(def *Definition, names lists.Set[string]) {
 	for _, name := range w.Uses[def] {
 		w.Mentions.Remove(name, def)

@@ -8,6 +8,7 @@ import (
 	"github.com/adrepl/adrepl/lang/internal/lists"
 )
 
+// Bounded is t, unless it is too large.
 func Bounded(span ir.Span, t *Type) *Type {
 	if t.weight > MaxTypeSize {
 		refuseSize(span)
@@ -65,6 +66,7 @@ const (
 	guessLevels
 )
 
+// A Solver holds the unknowns of one function, and the constraints that wait for them.
 type Solver struct {
 	unknowns []*Type
 	Stuck    [guessLevels][]*Constraint
@@ -74,6 +76,7 @@ type Solver struct {
 	visited  int     // by the current occurs check
 }
 
+// Find is what t has been unified with.
 func (t *Type) Find() *Type {
 	root := t
 	for root.Form == UnknownForm && root.bound != nil {
@@ -97,6 +100,7 @@ func (t *Type) Class() Class {
 	return others
 }
 
+// Fresh makes an unknown.
 func (s *Solver) Fresh(allowed Class) *Type {
 	t := &Type{unknown: &unknown{allowed: allowed}}
 	s.unknowns = append(s.unknowns, t)
@@ -132,6 +136,7 @@ func (s *Solver) PreferFloats(t *Type) {
 	}
 }
 
+// Unify is Match, and then applies the constraints that were waiting for that.
 func (s *Solver) Unify(a, b *Type) bool {
 	ok := s.Match(a, b)
 	if ok {
@@ -140,6 +145,7 @@ func (s *Solver) Unify(a, b *Type) bool {
 	return ok
 }
 
+// Match makes two types equal, and reports whether they can be.
 func (s *Solver) Match(a, b *Type) bool {
 	a, b = a.Find(), b.Find()
 	switch {

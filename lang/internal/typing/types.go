@@ -1,3 +1,8 @@
+// Package typing has the types of the language: what they are (types.go), how a
+// value of each is laid out in leaves of the IR (layout.go), and how they are inferred (infer.go).
+//
+// Inference is unification. An operation whose meaning depends on its operands,
+// such as * or grad, is a constraint that waits until they are known.
 package typing
 
 import (
@@ -105,6 +110,7 @@ func OutputTypes(sig *Signature) []*Type {
 // FloatsLike is an array of f64 as deep as t.
 func FloatsLike(t *Type) *Type { return LeafType(ir.Type{Kind: ir.F64, Rank: t.Rank()}) }
 
+// A Form is the outermost constructor of a type.
 type Form uint8
 
 const (
@@ -147,6 +153,7 @@ type FunctionCode interface {
 	Label(t *Type) string
 }
 
+// A Signature is the parameters and the result of a function.
 type Signature struct {
 	Params  []Param
 	Result  *Type
