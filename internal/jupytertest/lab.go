@@ -29,6 +29,8 @@ type Lab struct {
 	Tab context.Context
 	// Width is the window's, in CSS pixels. It takes effect at the next Open.
 	Width int64
+	// Height, if it is not 0, is the window's. Otherwise that is as tall as the notebook.
+	Height int64
 
 	stopServer, stopBrowser func()
 }
@@ -201,9 +203,27 @@ func (l *Lab) PointAt(cell int, text string) error {
 	return chromedp.Do(l.Tab, chromedp.MouseEvent(input.DispatchMouseEventTypeMouseMoved, at[0], at[1]))
 }
 
-// fit makes the window as tall as the notebook.
+// Click clicks on what PointAt would point at.
+func (l *Lab) Click(cell int, text string) error {
+	at, err := Call[[2]float64](l, "centreOf", cell, text)
+	if err != nil {
+		return err
+	}
+	return chromedp.Do(l.Tab, chromedp.MouseClickXY(at[0], at[1]))
+}
+
+// Resize gives the window another width.
+func (l *Lab) Resize(width int64) error {
+	l.Width = width
+	return l.fit()
+}
+
+// fit gives the window its size.
 func (l *Lab) fit() error {
 	const tallest = 16000
+	if l.Height > 0 {
+		return errors.Join(chromedp.Do(l.Tab, chromedp.EmulateViewport(l.Width, l.Height)), l.do("settle"))
+	}
 	if err := chromedp.Do(l.Tab, chromedp.EmulateViewport(l.Width, 300)); err != nil {
 		return err
 	}
@@ -223,4 +243,12 @@ func (l *Lab) Screenshot(scale float64) ([]byte, error) {
 		return nil, err
 	}
 	return chromedp.Run(l.Tab, chromedp.ScreenshotScale(chromedp.CSS(".jp-NotebookPanel"), scale))
+}
+
+// ScreenshotOf is a PNG of one cell, which it scrolls to.
+func (l *Lab) ScreenshotOf(cell int) ([]byte, error) {
+	if err := l.do("reveal", cell); err != nil {
+		return nil, err
+	}
+	return chromedp.Run(l.Tab, chromedp.ScreenshotScale(chromedp.CSS(fmt.Sprintf(`.jp-Cell[data-windowed-list-index="%d"]`, cell)), 1))
 }

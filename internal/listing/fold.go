@@ -34,7 +34,7 @@ type Folding struct {
 
 // The widths of expressions, in characters.
 const (
-	maxPrimalWidth  = 64
+	maxPrimalWidth  = 72
 	maxDerivedWidth = 44
 	// maxRepeatedWidth is for an index, a length or a condition, which is written out at each of its uses.
 	maxRepeatedWidth = 20

@@ -168,12 +168,18 @@ func (n *namer) define(v *ir.Value, at int, changes *ir.Value) {
 			name = n.ownName(heir)
 		}
 	}
-	for stem, k := name, 1; !n.isFree(name, at); k++ {
+	for stem, k := name, 1; !n.isFree(name, at) || n.keepsShape(name, v); k++ {
 		if name = stem + "." + strconv.Itoa(k); k > maxSuffix {
 			name = stem + "." + strconv.Itoa(len(n.names)+k)
 		}
 	}
 	n.hold(name, v, at)
+}
+
+// keepsShape reports whether a name must go on giving the shape of its array, which v has not.
+func (n *namer) keepsShape(name string, v *ir.Value) bool {
+	held := n.holders[name].value
+	return held != nil && held.IsArray() && Variable(held) == name && !n.reshaped[name] && (Variable(v) != name || v.Type != held.Type)
 }
 
 func (n *namer) hold(name string, v *ir.Value, at int) {

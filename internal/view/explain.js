@@ -65,7 +65,7 @@ const explain = (root, visits) => {
     if (!row || all.length < 2) return;
     const slider = document.createElement("input");
     Object.assign(slider, { type: "range", min: 0, max: all.length - 1, value: all.length - 1, ariaLabel: visits[all[0]].label.split(" ")[0] });
-    slider.style.cssText = "display:block;width:min(16em,100%);margin:0.2em 0";
+    slider.style.cssText = "display:block;width:min(10em,100%);margin:0.2em 0";
     slider.dataset.lmSuppressShortcuts = "true";
     for (const kind of ["keydown", "mousedown"]) slider.addEventListener(kind, (event) => event.stopPropagation());
     slider.addEventListener("input", () => {

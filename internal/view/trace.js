@@ -13,7 +13,7 @@ const slide = (root, states) => {
   const tape = /** @type {HTMLElement} */ (code.cloneNode(false));
   tape.classList.add("ad-tape");
 
-  // Each panel is as wide as the longest line that it will ever hold. One that finds no room goes below the others.
+  // The tape's panel is as wide as the longest entry that it will ever hold. A panel that finds no room goes below the others.
   const panels = document.createElement("div");
   panels.className = "ad-panels";
   for (const [title, pre] of Object.entries({ source, code, tape })) {
@@ -23,7 +23,7 @@ const slide = (root, states) => {
     pre.classList.add("ad-scrolls");
   }
   tape.style.width = `${Math.max(...states.flatMap((state) => state.tape.map((entry) => entry.length))) + 2}ch`;
-  tape.style.height = `${Math.max(...states.map((state) => state.tape.length)) * 1.4 + 0.2}em`;
+  tape.style.height = `${Math.min(8, Math.max(...states.map((state) => state.tape.length))) * 1.4 + 0.2}em`;
   table.classList.add("ad-scrolls", "ad-steps");
 
   const bar = document.createElement("div");
