@@ -54,13 +54,13 @@ func (e *evaluation) source(source *ir.Source, callMain bool) error {
 
 func (e *evaluation) entries(entries []syntax.Stmt) error {
 	workspace := e.workspace
-	end := workspace.Begin(entries)
+	end := workspace.Declare(lang.Nodes(entries))
 	defer func() { e.straggler.after(end) }()
 	for i, entry := range entries {
 		if e.workspace != workspace { // after a :reset
 			end()
 			workspace = e.workspace
-			end = workspace.Begin(entries[i:])
+			end = workspace.Declare(lang.Nodes(entries[i:]))
 		}
 		if entry.Span().Source == e.input {
 			e.out.entry = rangeOf(entry.Span())

@@ -10,6 +10,7 @@ import (
 	"github.com/adrepl/adrepl/internal/format"
 	"github.com/adrepl/adrepl/internal/syntax"
 	"github.com/adrepl/adrepl/ir"
+	"github.com/adrepl/adrepl/lang"
 )
 
 // loadSaved enters a file that :save wrote and nobody has changed. The first release could
@@ -38,7 +39,7 @@ func (e *evaluation) Rehearse(source *ir.Source) ([]command.Step, error) {
 
 // restore enters each entry as soon as it compiles, and lists what it did. Those that never compile come last.
 func (e *evaluation) restore(entries []syntax.Stmt) (steps []command.Step, err error) {
-	end := e.workspace.Begin(entries)
+	end := e.workspace.Declare(lang.Nodes(entries))
 	defer func() { e.straggler.after(end) }()
 	waiting := make([]command.Step, len(entries))
 	for i := range waiting {
