@@ -65,7 +65,7 @@ type point struct {
 // NewCall prepares to inspect the call of f on args that stands at span.
 func NewCall(tools Tools, span ir.Span, f *lang.Function, args []ir.Data) (*Call, error) {
 	c := &Call{Tools: tools, span: span, written: f, writtenArgs: args, op: ir.OpGrad}
-	c.ownSweeps = f.Of == nil && f.Item != nil && f.Item.Imported != nil && f.Item.Imported.IsDerivative
+	c.ownSweeps = f.Of == nil && f.IsImportedDerivative
 	if f.Of != nil {
 		f = f.Of
 	}

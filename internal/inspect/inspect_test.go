@@ -29,7 +29,7 @@ func prepare(t *testing.T, program string, whole bool) *inspect.Call {
 	ctx, w, machine := t.Context(), lang.NewWorkspace(), &interp.Machine{}
 	t.Cleanup(machine.Close)
 	entries := must(syntax.Parse(ctx, syntax.NewSource("test.ad", []byte(program)))).Entries
-	defer w.Begin(entries)()
+	defer w.Declare(lang.Nodes(entries))()
 	for _, item := range entries[:len(entries)-1] {
 		must(w.Compile(ctx, item)).Commit()
 	}

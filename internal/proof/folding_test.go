@@ -42,7 +42,7 @@ func derivationOf(t *rapid.T, items string) (*ad.Derivation, error) {
 		return nil, err
 	}
 	w, last := lang.NewWorkspace(), len(input.Entries)-1
-	defer w.Begin(input.Entries)()
+	defer w.Declare(lang.Nodes(input.Entries))()
 	for _, item := range input.Entries[:last] {
 		entry, err := w.Compile(t.Context(), item)
 		if err != nil {
