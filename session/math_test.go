@@ -82,3 +82,12 @@ func TestNamesThatLookAlikeAreTypesetApart(t *testing.T) {
 		}
 	}
 }
+
+func TestGuardsAgainstInfinityAreNotCases(t *testing.T) {
+	b := newBench(t, session.Options{})
+	for f, want := range map[string]string{"x ** y": "∂f/∂x = y * x^(y - 1)\n", "logsumexp([x, y])": "∂f/∂x = exp(x) / (exp(x) + exp(y))\n"} {
+		if text := b.ok(":math |x: f64, y: f64| " + f); !strings.Contains(text, want) {
+			t.Errorf("%s gives\n%s", f, text)
+		}
+	}
+}

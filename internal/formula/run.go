@@ -58,6 +58,8 @@ func (r *run) decide(c *expr) bool {
 		return r.decide(c.args[0]) && r.decide(c.args[1])
 	case c.kind == call && c.name == "||":
 		return r.decide(c.args[0]) || r.decide(c.args[1])
+	case isComparison(c) && r.infinity(c.args[0]) != r.infinity(c.args[1]): // any other formula stands for a finite number
+		return r.decide(r.compare(c.name, r.integer(r.infinity(c.args[0])), r.integer(r.infinity(c.args[1]))))
 	case isComparison(c) && slices.ContainsFunc(c.args, isChoice):
 		return r.decide(r.compare(c.name, r.choose(c.args[0]), r.choose(c.args[1])))
 	case !r.possible(c, r.facts):
@@ -75,6 +77,17 @@ func (r *run) decide(c *expr) bool {
 	}
 	r.facts = append(r.facts, c)
 	return choice
+}
+
+// infinity is 1 for INF, -1 for -INF, and else 0.
+func (a *algebra) infinity(e *expr) int64 {
+	switch inf := a.constant("INF"); e {
+	case inf:
+		return 1
+	case a.neg(inf):
+		return -1
+	}
+	return 0
 }
 
 func isChoice(e *expr) bool { return e.kind == call && (e.name == "max" || e.name == "min") }
@@ -348,8 +361,10 @@ func (a *algebra) primitive(m ir.Math, args []*expr) *expr {
 		return a.zero
 	case (m == ir.Exp || m == ir.Cos) && x == a.zero:
 		return a.one
-	case m == ir.Max && x == a.neg(a.constant("INF")):
+	case m == ir.Max && a.infinity(x) < 0, (m == ir.Max || m == ir.Min) && x == args[1]:
 		return args[1]
+	case m == ir.Polygamma && x == a.zero:
+		return a.call("digamma", args[1])
 	case m == ir.Abs && x.kind == number:
 		return a.number(abs(x.value))
 	case (m == ir.Floor || m == ir.Ceil || m == ir.Round) && x.kind == number && x.value.IsInt():

@@ -16,6 +16,14 @@ func withMend(fault *Error, text string, asked Request) *Error {
 	if found && (len(asked.Columns) == 0 || fault.needsPositions) {
 		columns = append(columns, numeric)
 	}
+	// Skipping a header loses its names, but the positions that they stand at still serve.
+	if _, chosen, fault := locate(findDelimiter(text), text, asked); fault == nil && len(asked.names()) > 0 {
+		var same []Column
+		for _, position := range chosen {
+			same = append(same, Column{Position: position, ByPosition: true})
+		}
+		columns = append(columns, same)
+	}
 	if found && first.number-1 > asked.Skip {
 		skips = append(skips, first.number-1)
 	}

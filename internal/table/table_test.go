@@ -159,6 +159,7 @@ var mended = []example{
 	{"kind,x\na,1\nb,\nc,2\n", "", `read_csv(path, 1, missing = "skip")`},
 	{"#  decimal level\n2001 3 41.5\n", "level", "read_csv(path, 0, 1, 2)"},
 	{"x,y\nm,s\n1,2\n", "", "read_csv(path, skip = 2)"},
+	{"x,y\nm,s\n1,2\n", "y", "read_csv(path, 1, skip = 2)"},
 	{"x,y\n1,abc\n3,4\n5,6\n", "", "correct it"},
 	{"x,y\n1,2\n3,abc\n5,6\n", "", "correct it"},
 }
