@@ -20,6 +20,9 @@ import (
 	"github.com/adrepl/adrepl/web/internal/site"
 )
 
+// usualPort is tried first, since a browser keeps drafts and notebooks apart for each port.
+const usualPort = 8080
+
 func main() {
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
 	err := command().ExecuteContext(ctx)
@@ -41,7 +44,7 @@ func command() *cobra.Command {
 
 		SilenceErrors: true, SilenceUsage: true, CompletionOptions: cobra.CompletionOptions{DisableDefaultCmd: true},
 	}
-	root.Flags().Uint16Var(&port, "port", 8080, "the port to serve on; 0 takes any free one")
+	root.Flags().Uint16Var(&port, "port", usualPort, "the port to serve on; 0 takes any free one")
 	root.PersistentFlags().BoolVar(&options.NoCourse, "no-course", false, "leave out the course, which needs JupyterLite's builder")
 	root.PersistentFlags().BoolVar(&options.NoSolutions, "no-solutions", false, "leave out the course's solutions")
 	root.AddCommand(&cobra.Command{
@@ -63,6 +66,9 @@ func command() *cobra.Command {
 
 func serve(ctx context.Context, port uint16, options site.Options) error {
 	listener, err := net.Listen("tcp", "127.0.0.1:"+strconv.Itoa(int(port)))
+	if err != nil && port == usualPort {
+		listener, err = net.Listen("tcp", "127.0.0.1:0")
+	}
 	if err != nil {
 		return fmt.Errorf("%w\nchoose another port with --port", err)
 	}

@@ -4,6 +4,7 @@ import (
 	"os"
 	"slices"
 
+	"github.com/adrepl/adrepl/internal/syntax"
 	"github.com/adrepl/adrepl/lang"
 	"github.com/adrepl/adrepl/session"
 )
@@ -41,15 +42,17 @@ var tabs = []tab{
 // words are those that the editor colours.
 type words struct {
 	Keywords []string `json:"keywords"`
-	Types    []string `json:"types"`
-	Builtins []string `json:"builtins"`
+	// Contextual words are keywords only before a name.
+	Contextual []string `json:"contextual"`
+	Types      []string `json:"types"`
+	Builtins   []string `json:"builtins"`
 }
 
 // colouredWords asks a session, so that the editor keeps no list of its own.
 func colouredWords() words {
 	s := session.New(session.Options{})
 	defer s.Close()
-	w := words{Builtins: lang.Builtins()}
+	w := words{Contextual: syntax.ContextualKeywords(), Builtins: lang.Builtins()}
 	var candidates []session.Candidate
 	for letter := 'a'; letter <= 'z'; letter++ {
 		candidates = append(candidates, s.Complete(string(letter), 1).Candidates...)

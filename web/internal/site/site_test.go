@@ -72,7 +72,7 @@ func TestTheEditorColoursWhatTheTerminalDoes(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	lists := map[session.Class][]string{session.Keyword: w.Keywords, session.TypeName: w.Types, session.Builtin: w.Builtins}
+	lists := map[session.Class][]string{session.Keyword: slices.Concat(w.Keywords, w.Contextual), session.TypeName: w.Types, session.Builtin: w.Builtins}
 	missing := map[string]bool{}
 	for _, example := range regexp.MustCompile("(?s)```rust(.*?)```").FindAllStringSubmatch(string(text), -1) {
 		for _, token := range session.Highlight(example[1]) {

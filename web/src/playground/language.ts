@@ -37,7 +37,10 @@ function token(stream: StringStream, state: State): string | null {
   if (stream.match(/^"(\\.|[^"\\])*"?/)) return "string";
   if (stream.match(/^#\[[^\]]*\]?/)) return "meta";
   if (stream.match(/^\d[\d_]*(\.(?![.\p{L}])[\d_]*)?([eE][-+]?\d+)?\w*/u)) return "number";
-  if (stream.match(NAME)) return classes.get(stream.current()) ?? null;
+  if (stream.match(NAME)) {
+    const isKeyword = site.words.contextual.includes(stream.current()) && stream.match(/^(\s+[\p{L}_(]|<\p{Lu})/u, false);
+    return isKeyword ? "keyword" : (classes.get(stream.current()) ?? null);
+  }
   if (stream.match(/^[([{]/)) state.open.push(stream.indentation());
   else if (stream.match(/^[)\]}]/)) state.open.pop();
   else stream.next();

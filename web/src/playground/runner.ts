@@ -55,8 +55,9 @@ export class Runner {
     else if (this.program !== "running") this.begin((signal) => this.view(signal));
   }
 
+  /** Heeded only while the button says Stop, since Esc also closes the editor's pop-ups. */
   stop(): void {
-    this.work?.abort(STOPPED);
+    if (this.button.value === "stop") this.work?.abort(STOPPED);
   }
 
   /** Says that the worker has died. The next run starts another. */
