@@ -34,7 +34,7 @@ func lower(t *testing.T, program string) *ir.Func {
 	input, err := syntax.Parse(t.Context(), syntax.NewSource("test.ad", []byte(program)))
 	check(t, err)
 	w := lang.NewWorkspace()
-	defer w.Begin(input.Entries)()
+	defer w.Declare(lang.Nodes(input.Entries))()
 	var entry *lang.Entry
 	for _, stmt := range input.Entries {
 		entry, err = w.Compile(t.Context(), stmt)
