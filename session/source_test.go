@@ -109,7 +109,7 @@ func definitionsIn(t *testing.T, path string) (text string, functions []*lang.Fu
 		t.Fatal(err)
 	}
 	workspace := lang.NewWorkspace()
-	defer workspace.Begin(input.Entries)()
+	defer workspace.Declare(lang.Nodes(input.Entries))()
 	var items []*syntax.Func
 	for _, stmt := range input.Entries {
 		switch stmt := stmt.(type) {
@@ -132,7 +132,7 @@ func definitionsIn(t *testing.T, path string) (text string, functions []*lang.Fu
 		isRule := slices.ContainsFunc(item.Attrs, func(a *syntax.Attr) bool { return a.Name != "checkpoint" })
 		takesPlace := slices.ContainsFunc(item.Params, func(p *syntax.Param) bool { return p.RefMut })
 		f, err := workspace.Function(t.Context(), item.Name) // fails if it takes a function
-		if err == nil && f.Item != nil && !isRule && len(item.TypeParams) == 0 && !takesPlace && slices.Contains(f.Wrt, true) &&
+		if err == nil && f.IsItem && !isRule && len(item.TypeParams) == 0 && !takesPlace && slices.Contains(f.Wrt, true) &&
 			slices.ContainsFunc(f.Func.Results, ir.Type.HasFloats) && !f.GivesFunction {
 			functions = append(functions, f)
 		}

@@ -79,7 +79,7 @@ func (s *sourceWorkspace) Signature(f *ir.Func) *decompile.Signature {
 		named, _ = s.functionOf(f.Name) // one that takes a function fails, and is written out instead
 		s.functions[f.Name] = named
 	}
-	if named == nil || named.Item == nil || len(named.Item.TypeParams) > 0 || named.Captures > 0 || named.Func.Span != f.Span ||
+	if named == nil || !named.IsItem || named.IsGeneric || named.Captures > 0 || named.Func.Span != f.Span ||
 		!slices.Equal(named.Result.Leaves(), f.Results) || !slices.Equal(ir.TypesOf(named.Func.Params()), ir.TypesOf(f.Params())) {
 		return nil
 	}
