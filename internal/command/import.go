@@ -132,7 +132,7 @@ func (c *call) parseItem(text, place string) (syntax.Stmt, error) {
 
 // importType defines a type of the file's, unless the workspace has it already.
 func (c *call) importType(text, path string) error {
-	stmt, err := c.parseItem(text, "a type in "+path)
+	stmt, err := c.parseItem(text+";", "a type in "+path)
 	if err != nil {
 		return err
 	}

@@ -225,6 +225,21 @@ func TestAnImportIsLikeAnyFunction(t *testing.T) {
 	gives("fn g(x: f64) -> f64 { x + 1.0 }\ng(1.0)", "2.0")
 }
 
+func TestEachKindOfTypeComesAlong(t *testing.T) {
+	got := newSession(t).Must(`struct Unit; struct Meters(f64); type Length = Meters; struct Two<T> { a: T, b: Length }
+		fn f(two: Two<f32>, unit: Unit) -> (Length, Unit) { (two.b, unit) }
+		:ir f --to f.json
+		:reset
+		:import f.json as g
+		:save work.ad
+		:reset
+		:load work.ad
+		g(Two { a: 1.0, b: Meters(2.0) }, Unit)`).Result
+	if want := "(Meters(2.0), Unit)"; got != want {
+		t.Errorf("got %s, want %s", got, want)
+	}
+}
+
 func TestCapturesAndMutableParameters(t *testing.T) {
 	s := newSession(t)
 	got := s.Must(`let scaled = { let k = [2.0, 3.0]; let c = k[0]; |x: f64| k[1] * x * x + c };
@@ -240,5 +255,24 @@ func TestCapturesAndMutableParameters(t *testing.T) {
 		(s(2.0), l(2.0, 1.0), y, a)`).Result
 	if want := "(14.0, (14.0, 12.0), 3.0, [3.0])"; got != want {
 		t.Errorf("got %s, want %s", got, want)
+	}
+}
+
+// A student watches the tape of an imported derivative, and not that of its derivative.
+func TestViewsOfAnImportedDerivative(t *testing.T) {
+	s := newSession(t)
+	s.Must(`fn f(x: f64, n: i64) -> f64 { let mut y = x; for _ in 0..n { y *= x; } y }
+		:ir value_and_grad(f) trim --to d.json
+		:import d.json as d`)
+	if trace := s.Must(":trace d(2.0, 2)").Output; !strings.Contains(trace, "= pop #") || !strings.Contains(trace, "result = (8.0, 12.0)") {
+		t.Errorf("the trace is\n%s", trace)
+	}
+	for _, call := range []string{"f(1.0, 100)", "d(1.0, 100)"} {
+		if cost := s.Must(":cost " + call).Output; !strings.Contains(cost, "peak tape: 800 bytes") {
+			t.Errorf("the cost of %s is\n%s", call, cost)
+		}
+	}
+	for _, view := range []string{":graph", ":check", ":blame", ":explain"} {
+		s.Must(view + " d(2.0, 2)")
 	}
 }
