@@ -67,6 +67,15 @@ func (c *Call) diagnose(e *experiment, row *comparison) (*Verdict, error) {
 		}, evidence + " The function is smooth here, but the branch that runs at just this point has another slope than the code around it." + c.others(flipped)}, nil
 	case math.IsInf(row.reverse, 0):
 		return &Verdict{ir.Error{Message: "an infinite slope lies on the way", Help: ":blame " + c.span.Text() + " finds where"}, evidence}, nil
+	case kinked && !left.diverges && !right.diverges && spectrumIn(primal).IsUsers():
+		at := spectrumIn(primal)
+		return &Verdict{
+			ir.Error{
+				Span: at, Message: fmt.Sprintf("the point sits on a kink of %s, %s, where two of its values meet", c.quoted(at), c.lineOf(at)),
+				Help: "the function has no derivative here; check it at a point nearby",
+			},
+			fmt.Sprintf("By %s, the slope is %s to the left and %s to the right.", name, c.slopeText(left), c.slopeText(right)),
+		}, nil
 	case row.searched && row.modesAgree():
 		return nil, nil // among so many differences, rounding spoils a few
 	}
@@ -74,6 +83,18 @@ func (c *Call) diagnose(e *experiment, row *comparison) (*Verdict, error) {
 		Message: "no rule, kink, branch or detach accounts for it; rounding may",
 		Help:    "look for nearly equal numbers being subtracted, or f32 inside f64 code, and try a point nearby",
 	}, evidence}, nil
+}
+
+// spectrumIn is the first call of a factorisation whose values are sorted. The host does that, so no decision shows it.
+func spectrumIn(root *ir.Func) ir.Span {
+	for _, f := range ir.Reachable(root) {
+		for in := range f.Body.All() {
+			if in.Op == ir.OpCall && in.Callee.Builtin && in.Span.IsUsers() && (in.Callee.Name == "eigh" || in.Callee.Name == "svd") {
+				return in.Span
+			}
+		}
+	}
+	return ir.Span{}
 }
 
 func (c *Call) kink(name string, row *comparison, left, right estimate, flipped []*decision) *Verdict {

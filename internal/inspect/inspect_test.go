@@ -83,6 +83,13 @@ func TestExplainHasEachTripsValueAndDerivative(t *testing.T) {
 	}
 }
 
+func TestExplainShowsNoLaterValueBesideALoop(t *testing.T) {
+	e := must(prepare(t, "fn f(mut a: f64, mut b: f64) -> f64 { for _ in 0..3 { (a, b) = (b, a * b); } a }\nf(2.0, 3.0)", false).Explain())
+	if facts := factsOf(e.Root, "a"); len(facts) != 1 || facts[0].Value.Float() != 2 {
+		t.Errorf("a has %d values", len(facts))
+	}
+}
+
 const rare = `fn rare(x: f64) -> f64 {
     let mut s = x;
     for i in 0..3000 {

@@ -5,8 +5,10 @@ package inspect
 
 import (
 	"cmp"
+	"strings"
 
 	"github.com/adrepl/adrepl/ad"
+	"github.com/adrepl/adrepl/internal/format"
 	"github.com/adrepl/adrepl/internal/listing"
 	"github.com/adrepl/adrepl/ir"
 )
@@ -79,7 +81,7 @@ func (s *Savings) describe(saving *Saving, list *listing.Listing, needer *ir.Ins
 	if needer != nil && needer.Origin != nil && !saving.Push.Slot.InFrame {
 		saving.Within = !needer.Origin.Span.IsUsers()
 		if callee := s.builtins[needer.Span]; callee != nil && (saving.Within || needer.Origin.Callee == callee) {
-			saving.For = listing.Operation(callee)
+			saving.For = operationAt(needer.Span, callee)
 		}
 		if saving.Within {
 			saving.At = needer.Span.Or(saving.At)
@@ -98,6 +100,16 @@ func (s *Savings) describe(saving *Saving, list *listing.Listing, needer *ir.Ins
 func (s *Savings) isWritten(expression string, saving *Saving) bool {
 	made := listing.Place(saving.Push.Last())
 	return s.words.covers(wholeOf(made.Or(saving.In.Span)), expression) || s.words.covers(wholeOf(saving.In.Span), expression)
+}
+
+// operationAt is what the user calls a built-in where they use it. One that lowering chose for them, as for a slice, goes by their text.
+func operationAt(at ir.Span, builtin *ir.Func) string {
+	const width = 24
+	name, text := listing.Operation(builtin), at.Text()
+	if strings.Contains(text, name) || name == "**" {
+		return name
+	}
+	return format.Clip(strings.Join(strings.Fields(text[:min(len(text), 4*width)]), " "), width)
 }
 
 func kindOf(v *ir.Value) string {
@@ -121,7 +133,7 @@ func (s *Savings) Of(push *ir.Instr, site ir.Span) Saving {
 	saving := s.All[s.byPush[push]]
 	if !saving.At.IsUsers() {
 		if saving.At = site; s.builtins[site] != nil {
-			saving.For = cmp.Or(saving.For, listing.Operation(s.builtins[site]))
+			saving.For = cmp.Or(saving.For, operationAt(site, s.builtins[site]))
 		}
 	}
 	return saving

@@ -171,6 +171,9 @@ var loopPattern = regexp.MustCompile(`^(for|while|loop|#|')`)
 
 // onlyMerges reports whether result k of a branch or a loop is a variable that was set within it, and is shown there.
 func onlyMerges(in *ir.Instr, k int) bool {
+	if in.Op.IsLoop() && k < in.Carries() && !in.Starts()[k].Undef {
+		return true // it had a value before the loop, so it is not what a break gives
+	}
 	return slices.ContainsFunc(in.Blocks, func(b *ir.Block) bool {
 		return k >= len(b.Yield) || listing.Variable(b.Yield[k]) == listing.Variable(in.Results[k])
 	})

@@ -274,6 +274,7 @@ func TestCheckNamesTheCause(t *testing.T) {
 		"floor(1.0)":            {"jump", "floor"},
 		"distance([1.0, 0.0])":  {"a[1] is NaN"},
 
+		"(|m: [[f64]]| eigh(m).0)(eye(2))":                              {"kink of `eigh(m)`"},
 		"(|x| x * detach(x))(3.0)":                                      {"detach"},
 		"(|x| x + 1e-4 * detach(x))(3.0)":                               {"detach"},
 		"(|x| relu(x) + log1p(exp(-abs(x))))(0.0)":                      {"kink of `relu(x)`"},

@@ -157,6 +157,11 @@ func (t *slotTable) addFinal(d *ad.Derivation, when string) {
 			kind.at = saving.In.Span
 		}
 		row := t.byKind[kind]
+		// Where its function is inlined, a parameter goes by its caller's name.
+		isSame := func(r *slotRow) bool { return r.fate != "" && r.saved != "" && r.numbers[0] == slot.Number }
+		if i := slices.IndexFunc(t.rows, isSame); row == nil && i >= 0 && !saving.Within && !replayed[saving.In] && !inner[slot] {
+			row = t.rows[i]
+		}
 		if row == nil {
 			row = &slotRow{style: display.ValueStyle(saving.Push.Last()), builtin: kind.builtin, at: saving.At, from: t.place(saving.At, saving.In)}
 			if saving.For != "" && kind.builtin == "" {
