@@ -59,14 +59,14 @@ func run(ctx context.Context) (err error) {
 }
 
 func notebookPicture(lab *jupytertest.Lab) ([]byte, error) {
-	lab.Width = 1010
+	lab.Width = 1100
 	err := lab.Run("gradients.ipynb",
-		"fn f(x: f64) -> f64 {\n    let mut y = x;\n    for i in 0..3 { y = sin(y) * x; }\n    y\n}\nplot(f, grad(f), -3.0, 3.0)",
-		":tape f")
+		"fn f(x: f64) -> f64 {\n    let mut y = x;\n    for i in 0..3 {\n        y = sin(y) * x;\n    }\n    y\n}",
+		":explain f(2.0)", ":tape f")
 	if err != nil {
 		return nil, err
 	}
-	if err := lab.PointAt(1, "push #1"); err != nil {
+	if err := lab.PointAt(2, "push #1"); err != nil {
 		return nil, err
 	}
 	return lab.Screenshot(scale)
