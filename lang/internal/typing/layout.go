@@ -3,9 +3,9 @@ package typing
 import (
 	"crypto/sha256"
 	"fmt"
-	"strconv"
 	"strings"
 
+	"github.com/adrepl/adrepl/internal/format"
 	"github.com/adrepl/adrepl/ir"
 	"github.com/adrepl/adrepl/lang/internal/lists"
 )
@@ -92,31 +92,10 @@ func Keys(types []*Type) string { return strings.Join(lists.Map(types, (*Type).K
 
 // LeafNames names each leaf of a variable: s.x, t.0.
 func (t *Type) LeafNames(name string) []string {
-	t = t.Find()
-	switch {
-	case name == "":
+	if name == "" {
 		return make([]string, len(t.Leaves()))
-	case len(t.Leaves()) == 0:
-		return nil
-	case t.Form == ScalarForm, t.Form == StringForm, t.Form == ArrayForm && len(t.Elem().Leaves()) == 0:
-		return []string{name}
-	case t.Form == ArrayForm:
-		return t.Elem().LeafNames(name)
-	case t.Form == FuncForm && len(t.Parts) == 1 && t.Parts[0].Is(FuncForm):
-		return t.Parts[0].LeafNames(name)
 	}
-	var names []string
-	for i, part := range t.Parts {
-		names = append(names, part.LeafNames(name+"."+t.partName(i))...)
-	}
-	return names
-}
-
-func (t *Type) partName(i int) string {
-	if i < len(t.Fields) {
-		return t.Fields[i]
-	}
-	return strconv.Itoa(i)
+	return format.LeafNames(name, t.shape(true))
 }
 
 func (t *Type) Label() string {
@@ -127,8 +106,14 @@ func (t *Type) Label() string {
 }
 
 // Shape shows a function by its name, and leaves out what it has captured.
-func (t *Type) Shape() *ir.Shape {
+func (t *Type) Shape() *ir.Shape { return t.shape(false) }
+
+// shape has every leaf if it is withCaptures: a function is then the record of what it has captured.
+func (t *Type) shape(withCaptures bool) *ir.Shape {
 	t = t.Find()
+	if withCaptures && len(t.Leaves()) == 0 {
+		return &ir.Shape{Form: ir.TupleForm}
+	}
 	switch t.Form {
 	case ScalarForm:
 		return &ir.Shape{Form: ir.ScalarForm, Kind: t.Kind}
@@ -137,9 +122,14 @@ func (t *Type) Shape() *ir.Shape {
 	case StringForm:
 		return &ir.Shape{Form: ir.StringForm, Parts: []*ir.Shape{ScalarOf(ir.I32).Shape()}}
 	case FuncForm:
-		return &ir.Shape{Form: ir.TextForm, Name: t.Label() + ": " + t.String()}
+		if !withCaptures {
+			return &ir.Shape{Form: ir.TextForm, Name: t.Label() + ": " + t.String()}
+		} else if len(t.Parts) == 1 && t.Parts[0].Is(FuncForm) {
+			return t.Parts[0].shape(true)
+		}
 	}
-	shape := &ir.Shape{Form: ir.TupleForm, Name: t.Name, Fields: t.Fields, Parts: lists.Map(t.Parts, (*Type).Shape), Positional: t.Positional}
+	parts := lists.Map(t.Parts, func(part *Type) *ir.Shape { return part.shape(withCaptures) })
+	shape := &ir.Shape{Form: ir.TupleForm, Name: t.Name, Fields: t.Fields, Parts: parts, Positional: t.Positional}
 	switch t.Form {
 	case StructForm:
 		shape.Form = ir.StructForm
