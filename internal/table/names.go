@@ -24,6 +24,12 @@ func (t *table) findNamed(records []record, names []string) *Error {
 	candidates := mostNamed(records[:min(len(records), headerRows)], names)
 	if candidates == nil {
 		t.findUnnamed(records)
+		// Its names may be parted by spaces, with a label or units that findUnnamed took for more names.
+		if above := len(records) - len(t.rows) - 1; t.header.cells == nil && above >= 0 {
+			if header, ok := t.asHeader(records[above], records[above+1:], names); ok {
+				t.header = header
+			}
+		}
 		return nil
 	}
 	for _, i := range candidates {

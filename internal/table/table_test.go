@@ -146,6 +146,7 @@ var refused = []example{
 	{"decimal date level\n2001.5 41.5\n", "date", "not certain"},
 	{"x y\n7 1.5 2\n", "x", "not certain"},
 	{"Data: x y\n1 1.5 2\n", "x", "not certain"},
+	{"t (s) h (m)\n1 2\n", "h (m)", `row 1 has no column "h (m)"`},
 	{"1,2\n", "2", "no column at position 2"},
 	{"1,2\n", "skip=5", "nothing is left"},
 }
