@@ -17,8 +17,8 @@ import (
 )
 
 var (
-	built      = flag.String("site", "", "test the site in this folder, and build none")
-	allLessons = flag.Bool("all-lessons", false, "run every lesson in JupyterLite in both browsers, and not just two")
+	built    = flag.String("site", "", "test the site in this folder, and build none")
+	thorough = flag.Bool("thorough", false, "run every lesson, and every case under both settings of the engine, in both browsers")
 )
 
 func run(t *testing.T, env []string, tool string, args ...string) {
@@ -66,12 +66,16 @@ func TestSiteInBrowsers(t *testing.T) {
 	}
 	run(t, nil, "go", "build", "-o", native, "..")
 	transcripts := filepath.Join(scratch, "cases.json")
-	must(t, os.WriteFile(transcripts, nativeTranscripts(t), 0o666))
 	env := []string{"ADREPL_SITE=" + folder, "ADREPL_CASES=" + transcripts, "PATH=" + scratch + string(os.PathListSeparator) + os.Getenv("PATH")}
-	if *allLessons {
+	if *thorough {
 		env = append(env, "ADREPL_ALL_LESSONS=1")
 	}
-	for _, browser := range []string{"chromium", "firefox"} {
+	for i, browser := range []string{"chromium", "firefox"} {
+		engines := []string{"auto", "jit"}
+		if !*thorough {
+			engines = engines[i : i+1]
+		}
+		must(t, os.WriteFile(transcripts, nativeTranscripts(t, engines), 0o666))
 		for _, part := range []string{"evaluator", "playground", "manual", "course"} {
 			t.Run(browser+"/"+part, func(t *testing.T) {
 				run(t, append(env, "ADREPL_BROWSER="+browser), "node", "--test-reporter=spec", "test/"+part+".test.js")
@@ -88,7 +92,7 @@ type transcript struct {
 	Files   map[string][]byte  `json:"files"`
 }
 
-func nativeTranscripts(t *testing.T) []byte {
+func nativeTranscripts(t *testing.T, engines []string) []byte {
 	paths, _ := filepath.Glob("../testdata/cases/*/*.ad")
 	if len(paths) == 0 {
 		t.Fatal("there are no cases")
@@ -106,7 +110,7 @@ func nativeTranscripts(t *testing.T) []byte {
 				e.Files.Put(name, files[name])
 			}
 		}
-		for _, engine := range []string{"auto", "jit"} {
+		for _, engine := range engines {
 			// A browser has less memory to give, and an error says how much.
 			program := evaluator.Program{Text: ":set max-memory 500MiB\n:set engine " + engine + "\n" + string(text), Width: 100_000}
 			one := transcript{path + " under " + engine, program, []evaluator.Output{}, files}
