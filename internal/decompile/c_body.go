@@ -56,7 +56,7 @@ func (b *cBody) instr(in *ir.Instr) {
 func isRead(in *ir.Instr) bool { return in.Op == ir.OpGet || in.Op == ir.OpPeek || in.Op == ir.OpLen }
 
 // isNarrowed reports whether a compiler can see that the result of in has few values.
-// It would warn of a comparison with it that has only one outcome.
+// Nested, it would draw a warning of a comparison that has only one outcome, so it gets a variable.
 func isNarrowed(in *ir.Instr) bool {
 	return in.Op.IsBitwise() || in.Op == ir.OpCopy && in.Args[0].IsConst() || in.Op == ir.OpCast && in.Result().Type.Kind.IsInt() && !in.Args[0].Type.HasFloats()
 }

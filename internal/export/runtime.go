@@ -6,6 +6,7 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"sync"
 )
 
 // The runtime is a list of definitions with an empty line between each two, and
@@ -48,8 +49,12 @@ func runtimeFor(code string) string {
 	return strings.Join(kept, "\n")
 }
 
-// runtimeNames lists the runtime's names in code, outside its comments and strings.
+// runtimeTokens matches the runtime's names, and what only looks like a use of one: a
+// comment, a string, and the mention of ad_array in ad_word, which comes before it.
+var runtimeTokens = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`//.*|"(?:\\.|[^"\\])*"|struct ad_array \*row|\b(?:ad|AD)_\w+`)
+})
+
 func runtimeNames(code string) []string {
-	tokens := regexp.MustCompile(`//.*|"(?:\\.|[^"\\])*"|struct ad_array \*row|\b(?:ad|AD)_\w+`).FindAllString(code, -1)
-	return slices.DeleteFunc(tokens, func(token string) bool { return !strings.HasPrefix(strings.ToLower(token), "ad_") })
+	return slices.DeleteFunc(runtimeTokens().FindAllString(code, -1), func(token string) bool { return !strings.HasPrefix(strings.ToLower(token), "ad_") })
 }
