@@ -90,13 +90,13 @@ func (m *merger) of(in *ir.Instr) *summary {
 	return m.summaries[in]
 }
 
-// mayPass reports whether later, which needs no result of earlier, may run before it.
-func (later *summary) mayPass(earlier *summary) bool {
-	return !(later.taped && earlier.taped) && !(earlier.fails && (later.fails || later.proved)) && !later.writesInputOf(earlier)
+// mayPass reports whether an instruction may run before an earlier one, none of whose results it needs.
+func (s *summary) mayPass(earlier *summary) bool {
+	return !(s.taped && earlier.taped) && !(earlier.fails && (s.fails || s.proved)) && !s.writesInputOf(earlier)
 }
 
-func (later *summary) writesInputOf(earlier *summary) bool {
-	return slices.ContainsFunc(later.consumed, func(v *ir.Value) bool { return slices.Contains(earlier.free, v) })
+func (s *summary) writesInputOf(earlier *summary) bool {
+	return slices.ContainsFunc(s.consumed, func(v *ir.Value) bool { return slices.Contains(earlier.free, v) })
 }
 
 func (m *merger) block(block *ir.Block) {
@@ -120,16 +120,12 @@ func (m *merger) mergeBack(block *ir.Block, second *ir.Instr) bool {
 	}
 	// What second needs moves up with it, past the instructions that stay.
 	var moving, staying []*ir.Instr
-	needs := func(users []*ir.Instr, in *ir.Instr) bool {
-		return slices.ContainsFunc(users, func(user *ir.Instr) bool {
-			return slices.ContainsFunc(m.of(user).free, func(v *ir.Value) bool { return v.Def == in })
-		})
-	}
-	pass := func(users []*ir.Instr, in *ir.Instr) bool {
-		return all(users, func(user *ir.Instr) bool { return m.of(user).mayPass(m.of(in)) })
+	needed := map[*ir.Instr]bool{} // by what moves
+	needs := func(user, in *ir.Instr) bool {
+		return slices.ContainsFunc(m.of(user).free, func(v *ir.Value) bool { return v.Def == in })
 	}
 	for i, in := range slices.Backward(window) {
-		independent := !needs(moving, in) && pass(moving, in)
+		independent := !needed[in] && all(moving, func(later *ir.Instr) bool { return m.of(later).mayPass(m.of(in)) })
 		if independent && in.Op == ir.OpFor && sameRange(in, second) && m.canMerge(in, second) {
 			block.Instrs = append(block.Instrs[:len(block.Instrs)-len(window)+i], reversed(moving)...)
 			if m.of(in).fails && m.of(second).fails {
@@ -139,10 +135,13 @@ func (m *merger) mergeBack(block *ir.Block, second *ir.Instr) bool {
 			m.merge(in, second)
 			return true
 		}
-		if self := []*ir.Instr{second}; independent && !needs(self, in) && pass(self, in) {
+		if independent && !needs(second, in) && m.of(second).mayPass(m.of(in)) {
 			staying = append(staying, in)
-		} else {
-			moving = append(moving, in)
+			continue
+		}
+		moving = append(moving, in)
+		for _, v := range m.of(in).free {
+			needed[v.Def] = true
 		}
 	}
 	return false
