@@ -57,7 +57,14 @@ func (c *call) subject() (*inspect.Call, error) {
 	if err != nil {
 		return nil, err
 	}
+	enums := [][]string{{"None", "Some"}}
+	for _, d := range c.workspace.Definitions() {
+		if d.Variants != nil {
+			enums = append(enums, d.Variants)
+		}
+	}
 	return inspect.NewCall(inspect.Tools{
+		Enums:   enums,
 		Context: c.ctx, Options: c.Settings().Derivatives(), Digits: c.Settings().Digits(), Whole: c.viewOptions().Whole,
 		Env: c.QuietEnv(), Machine: c.Machine(), Compile: c.CompileWith, Run: c.Run,
 	}, c.arg(), f, args)

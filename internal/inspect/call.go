@@ -25,6 +25,7 @@ type Tools struct {
 	Options ad.Options // in force
 	Digits  int        // 0 if the user has not chosen
 	Whole   bool       // nothing is to be left out
+	Enums   [][]string // the variants of each that is defined
 	Env     interp.Env // should print nothing
 	Machine *interp.Machine
 	// Compile takes a function through the whole pipeline, and Run runs the result on the engine in force.

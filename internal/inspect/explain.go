@@ -220,6 +220,7 @@ func (v *visitor) Leave(block *ir.Block, _ engine.Frame) {
 func (v *visitor) close() {
 	depth := len(v.open) - 1
 	visit, outer := v.open[depth], v.open[depth-1]
+	visit.Facts = v.withoutOtherVariants(visit.Facts)
 	v.open, visit.bySequence, outer.novel = v.open[:depth], nil, outer.novel || visit.novel
 	if depth > maxVisitDepth && !v.Whole && !slices.ContainsFunc(visit.Facts, func(f *Fact) bool { return f.run == 0 }) {
 		outer.Inner, outer.size, v.kept = append(outer.Inner, visit.Inner...), outer.size+visit.size-1, v.kept-1

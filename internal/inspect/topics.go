@@ -93,7 +93,7 @@ func (t *topics) function(f *ir.Func) {
 				continue
 			case len(in.Blocks) > 0 && (t.mentioned(name, in.Span) == "" || onlyMerges(in, k)):
 				continue
-			case name == "" && v.Type.HasFloats() && !usedOnItsLine[v] && in.Op != ir.OpGlobal:
+			case name == "" && len(in.Results) == 1 && v.Type.HasFloats() && !usedOnItsLine[v] && in.Op != ir.OpGlobal:
 				name = t.brief(v, "")
 				if name == "" && isGiven(v) {
 					name = "value"

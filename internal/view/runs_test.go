@@ -339,3 +339,11 @@ func TestUsersTextStaysText(t *testing.T) {
 		}
 	}
 }
+
+func TestExplainShowsOnlyTheVariantThatALocalEnumIs(t *testing.T) {
+	const pick = "fn pick(t: f64) -> f64 {\nlet o = if t > 100.0 { Some(t) } else { None };\no.unwrap_or(2.0 * t)\n}\n"
+	if text := show(t, pick+":explain pick(6.0)"); !strings.Contains(text, "o.tag = None") || strings.Contains(text, "o.Some") {
+		t.Errorf("None is shown as\n%s", text)
+	}
+	contains(t, show(t, pick+":explain pick(600.0)"), "o.tag = Some", "o.Some.0 = 600.0")
+}
