@@ -53,7 +53,7 @@ func (e expander) callOpaqueRule(b *ir.Builder, rule *ir.Func, args, given []*ir
 	isDropped := b.Unary(ir.OpNot, build.Any(b, given, strongzero.IsNumber))
 	for k := values; k < len(results); k++ {
 		results[k] = build.Map(b, results[k], func(b *ir.Builder, x *ir.Value) *ir.Value {
-			isEmpty := b.Binary(ir.OpOr, b.Binary(ir.OpEq, x, ir.Zero(x.Type)), build.IsNaN(b, x))
+			isEmpty := b.Binary(ir.OpOr, strongzero.EqualsZero(b, x), build.IsNaN(b, x))
 			return strongzero.DropIf(b, b.Binary(ir.OpAnd, isDropped, isEmpty), x)
 		})
 	}

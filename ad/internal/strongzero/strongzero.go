@@ -17,7 +17,7 @@ import (
 )
 
 // A marked constant has one of these as its Origin.
-var zeroMark, dropMark, testMark = new(ir.Value), new(ir.Value), new(ir.Value)
+var zeroMark, dropMark, testMark, compareMark = new(ir.Value), new(ir.Value), new(ir.Value), new(ir.Value)
 
 func marked(t ir.Type, mark *ir.Value) *ir.Value { return &ir.Value{Type: t, Origin: mark} }
 
@@ -41,10 +41,15 @@ func IsNumber(b *ir.Builder, x *ir.Value) *ir.Value {
 	return b.Binary(ir.OpNe, x, marked(x.Type, testMark))
 }
 
+// EqualsZero is x == 0, as a condition for DropIf.
+func EqualsZero(b *ir.Builder, x *ir.Value) *ir.Value {
+	return b.Binary(ir.OpEq, x, marked(x.Type, compareMark))
+}
+
 // Strengthen is v, a float or a plain array, with ∅ for each zero.
 func Strengthen(b *ir.Builder, v *ir.Value) *ir.Value {
 	return build.Map(b, v, func(b *ir.Builder, x *ir.Value) *ir.Value {
-		return DropIf(b, b.Binary(ir.OpEq, x, ir.Zero(x.Type)), x)
+		return DropIf(b, EqualsZero(b, x), x)
 	})
 }
 
@@ -61,6 +66,9 @@ func IsDrop(in *ir.Instr) bool { return hasMark(in, dropMark) }
 
 // IsTest reports whether in was made by IsNumber.
 func IsTest(in *ir.Instr) bool { return hasMark(in, testMark) }
+
+// OnlyMarks reports whether in is a comparison that decides no more than which zeros are strong.
+func OnlyMarks(in *ir.Instr) bool { return IsTest(in) || hasMark(in, compareMark) }
 
 // hasMark reports whether the last operand of in is a constant with the given mark.
 func hasMark(in *ir.Instr, mark *ir.Value) bool {
