@@ -106,9 +106,23 @@ func (l *Lowerer) ruleGlue(r program.Rule, sig *typing.Signature, types []*typin
 // ruleFunc adapts a rule, which deals in whole values, to the float leaves of ir.Rules.
 func (l *Lowerer) ruleFunc(r program.Rule, target string, sig *typing.Signature, types []*typing.Type) *ir.Func {
 	glue, args, floats := l.ruleGlue(r, sig, types)
+	// A derivative of an enum must be its variant, so a pair passes such arguments from half to half.
+	var wrt Value
+	if r.Attribute == "reverse" {
+		wrt = Tuple(varying(sig, lists.Map(types, Undefined))...)
+	} else {
+		wrt = Tuple(varying(sig, args)...)
+	}
+	passesVariants := glue.Tape != nil && wrt.Type.HoldsEnum()
+	if passesVariants && r.Attribute == "reverse" {
+		for i, leaf := range slices.Backward(wrt.Leaves) {
+			wrt.Leaves[i] = glue.B.Value(ir.OpPop, leaf.Type, glue.Tape)
+			wrt.Leaves[i].Def.Slot = &ir.Slot{InFrame: true}
+		}
+	}
 	switch r.Attribute {
 	case "jvp":
-		args = append(args, glue.withFloats(Tuple(varying(sig, args)...), floats).Parts()...)
+		args = append(args, glue.withFloats(wrt, floats).Parts()...)
 	case "vjp", "reverse":
 		args = append(args, glue.seed(sig.Result, floats))
 	}
@@ -126,10 +140,15 @@ func (l *Lowerer) ruleFunc(r program.Rule, target string, sig *typing.Signature,
 	result := glue.invoke(inst, &typing.Signature{}, tape, args)[0]
 	switch r.Attribute {
 	case "jvp":
+		glue.RequireSameVariants(result.Part(0), result.Part(1), "the rule "+r.Def.Name)
 		glue.Func.Return(slices.Concat(result.Part(0).Leaves, floatLeaves(result.Part(1).Leaves))...)
 	case "forward":
+		for i := 0; passesVariants && i < len(wrt.Leaves); i++ {
+			glue.B.Emit(ir.OpPush, []*ir.Value{glue.Tape, wrt.Leaves[i]}).Slot = &ir.Slot{InFrame: true}
+		}
 		glue.Func.Return(result.Leaves...)
 	default:
+		glue.RequireSameVariants(Value{result.Type, wrt.Leaves}, result, "the rule "+r.Def.Name)
 		glue.Func.Return(floatLeaves(result.Leaves)...)
 	}
 	return withoutGlue(glue.Func)
