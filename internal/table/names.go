@@ -23,6 +23,7 @@ func fold(name string) string {
 func (t *table) findNamed(records []record, names []string) *Error {
 	candidates := mostNamed(records[:min(len(records), headerRows)], names)
 	if candidates == nil {
+		records = withoutComments(records)
 		t.findUnnamed(records)
 		// Its names may be parted by spaces, with a label or units that findUnnamed took for more names.
 		if above := len(records) - len(t.rows) - 1; t.header.cells == nil && above >= 0 {
