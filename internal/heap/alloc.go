@@ -17,6 +17,7 @@ const (
 	binProbes       = 8       // blocks of a request's own bin that are tried before a larger bin
 	refillBytes     = 4 << 10 // an empty small list gets this much at once
 	firstSweep      = 8 << 20
+	cacheLine       = 64
 	largestClass    = 1 << 15
 	maxElements     = MaxSize / WordSize
 )
@@ -29,15 +30,19 @@ func (h *Heap) Alloc(n int64, flags uint32) Ref {
 	return h.allocExactly(n, classOf(capacityFor(n)), flags)
 }
 
-// classOf rounds up the capacity of a middling block to where its bin starts. Arrays whose
-// lengths are nearly the same can then take one another's blocks.
+// classOf rounds up the capacity of a middling block to just past where its bin starts. Arrays
+// whose lengths are nearly the same can then take one another's blocks. Without the extra
+// line they would lie a power of two apart, and a loop over many would use one set of the cache.
 func classOf(capacity uint32) uint32 {
 	if capacity <= SmallCap || capacity > largestClass {
 		return capacity
 	}
 	size := blockSize(capacity)
 	step := uint64(1) << (bits.Len64(size) - 1 - binBits)
-	return uint32(((size+step-1)&^(step-1) - HeaderSize) / WordSize)
+	if size%step == 0 {
+		return capacity // it may be all the room there is
+	}
+	return uint32(((size-cacheLine+step-1)&^(step-1) + cacheLine - HeaderSize) / WordSize)
 }
 
 func (h *Heap) allocExactly(n int64, capacity, flags uint32) Ref {
