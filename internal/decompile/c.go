@@ -96,8 +96,6 @@ func (w *cWriter) prepare(root *ir.Func) *ir.Func {
 				in.Args = in.Args[:min(len(in.Args), 1+strings.Count(in.Text, "{}"))]
 			case in.Op == ir.OpGlobal && !in.Global.Type.IsArray():
 				in.Op, in.Args = ir.OpCopy, []*ir.Value{{Type: in.Global.Type, Bits: w.global(in.Global).Bits}}
-			case in.Op == ir.OpGlobal && !slices.Contains(w.Globals, in.Global):
-				w.Globals = append(w.Globals, in.Global)
 			case in.Op == ir.OpHost:
 				w.prepareHost(b, in)
 				return

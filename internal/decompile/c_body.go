@@ -97,7 +97,7 @@ func (b *cBody) call(in *ir.Instr) {
 		b.effect(b.runtime(cRelease.Name, b.operand(in.Args[0])))
 		return
 	case b.recursive[in.Callee]:
-		b.statement(in, "if (%s) longjmp(run->escape, 1);", b.runtime("ad_is_too_deep", lineOf(in)).text)
+		b.statement(in, "%s;", b.runtime("ad_enter", lineOf(in)).text)
 		defer func() { b.effect(atom("run->depth--")) }()
 	}
 	b.results(in, func(in *ir.Instr, args []expr) expr {

@@ -85,7 +85,9 @@ func (b *cBody) expression(in *ir.Instr) expr {
 	case op == ir.OpTape:
 		return b.runtime("ad_new_tape")
 	case op == ir.OpGlobal:
-		b.usesRun, b.mentionsRun = true, true
+		if b.usesRun, b.mentionsRun = true, true; !slices.Contains(b.Globals, in.Global) {
+			b.Globals = append(b.Globals, in.Global)
+		}
 		return atom(fmt.Sprintf("run->globals->at[%d].row", slices.Index(b.Globals, in.Global)))
 	}
 	return b.arrayExpression(in)

@@ -118,11 +118,14 @@ func TestEveryOperationInC(t *testing.T) {
 			let last = b.pop().unwrap();
 			sum(matmul(b, transpose(a))) * last[0] + square(b[0], n)
 		}
+		fn endless(x: f64) -> f64 { endless(x) * x }
+		fn unread(x: f64) -> f64 { let rows = table; print(rows); x }
 		fn square(a: [f64], n: i64) -> f64 { if n > 0 { square(a * a, n - 1) } else { a[0] } }`)
 	expressions := []string{
 		"ints(i64::MAX, -3, i32::MIN)", "ints(i64::MIN, -1, 70000i32)", "ints(1, 0, 1i32)",
 		"floats(1e300, 2.5f32)", "floats(NAN, 0.0f32)", "floats(0.0, -1.0f32)",
 		"arrays([[0.5, 0.6], [0.7, 0.8]], 3)", "hessian(arrays)([[0.5, 0.6], [0.7, 0.8]], 3)",
+		"grad(endless)(1.0)", "unread(1.0)",
 		"(rand(7, 2, 150)[1], randn(-1, 3), randint(2, 5, 1000), permutation(3, 9))",
 		"eigh([[2.0, 1.0, 0.5], [1.0, -3.0, 0.1], [0.5, 0.1, 1.0]])", "eigh([[NAN]])",
 		"qr(randn(1, 4, 3))", "qr(randn(1, 2, 3))", "svd(randn(1, 4, 3))", "svd(randn(1, 2, 5))", "svd([[1.0, 2.0], [2.0, 4.0]]).1",

@@ -153,5 +153,12 @@ func (e *exporter) depthLimit() string {
 		return ""
 	}
 	depth := min(engine.MaxDepth, stackBytes/(frameBytes+valueBytes*e.program.FrameValues))
-	return fmt.Sprintf("// So many recursive calls fit in 4 MiB of stack.\n#ifndef ADREPL_MAX_DEPTH\n#define ADREPL_MAX_DEPTH %d\n#endif\n", depth)
+	return fmt.Sprintf(`// So many recursive calls fit in 4 MiB of stack. One more is an error, so no recursion here is infinite.
+#ifndef ADREPL_MAX_DEPTH
+#define ADREPL_MAX_DEPTH %d
+#endif
+#if defined __clang__ || __GNUC__ >= 12
+#pragma GCC diagnostic ignored "-Winfinite-recursion"
+#endif
+`, depth)
 }

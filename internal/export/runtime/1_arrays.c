@@ -59,12 +59,9 @@ static adrepl_status ad_call(void (*work)(ad_run *, const void *), const void *a
     return run.status;
 }
 
-// Counts one more recursive call. The caller does the longjmp, so that a compiler sees a way out of any recursion.
-static bool ad_is_too_deep(ad_run *run, int line) {
-    if (++run->depth <= ADREPL_MAX_DEPTH) return false;
-    if (run->error) *run->error = (adrepl_error){line, "recursion too deep: more than ADREPL_MAX_DEPTH calls are under way"};
-    run->status = ADREPL_TOO_DEEP;
-    return true;
+static void ad_enter(ad_run *run, int line) {
+    if (++run->depth > ADREPL_MAX_DEPTH)
+        ad_fail(run, ADREPL_TOO_DEEP, line, "recursion too deep: more than %ld calls are under way", (long)ADREPL_MAX_DEPTH);
 }
 
 static void ad_out_of_memory(ad_run *run) { ad_fail(run, ADREPL_NO_MEMORY, 0, "out of memory"); }
