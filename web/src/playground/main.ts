@@ -36,7 +36,7 @@ let timer: number | undefined;
 
 /** Runs in a moment: a request for completion goes first, since it would have to wait for the whole run. */
 function run(): void {
-  const delay = 15;
+  const delay = 4;
   clearTimeout(timer);
   if (!isLoaded) return;
   runner.outdate();
