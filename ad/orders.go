@@ -26,7 +26,7 @@ func (e expander) deriveBeside(in *ir.Instr, key ir.MemoKey) (*ir.Func, error) {
 		f, err = taylor.Jet(e.ctx, calculus{e.inARule().ordinary()}, f, in.Wrt)
 	default:
 		known.unchecked = false // only the nodes are wanted
-		f, err = links.Follow(e.ctx, f, in.Wrt, !e.careful)
+		f, err = links.Follow(e.ctx, f, in.Wrt)
 	}
 	if err == nil && e.options.AfterPass != nil {
 		err = e.options.AfterPass(in.Op.String(), f)

@@ -17,15 +17,16 @@ import (
 	"github.com/adrepl/adrepl/ad/internal/dataflow"
 	"github.com/adrepl/adrepl/ad/internal/list"
 	"github.com/adrepl/adrepl/ad/internal/shadow"
+	"github.com/adrepl/adrepl/ad/internal/strongzero"
 	"github.com/adrepl/adrepl/ir"
 )
 
 const linked dataflow.Marks = 1
 
-// Follow gives the function that does what an OpLinks of f does. With
-// checked, its run fails if f turns out to choose its way by a tangent.
-func Follow(ctx context.Context, f *ir.Func, wrt []bool, checked bool) (*ir.Func, error) {
-	t := &tracer{helpers: shadow.Helpers{}, checked: checked}
+// Follow gives the function that does what an OpLinks of f does.
+// Its run fails if f turns out to choose its way by a tangent.
+func Follow(ctx context.Context, f *ir.Func, wrt []bool) (*ir.Func, error) {
+	t := &tracer{helpers: shadow.Helpers{}}
 	solver := &dataflow.Solver{Forward: mark, Backward: t.use, Stop: func() bool { return ctx.Err() != nil }}
 	at := solver.Live(solver.Mark(f, false, shadow.Marked(wrt, linked)), list.Map(f.Results, ir.Type.HasFloats))
 	if err := ctx.Err(); err != nil {
@@ -44,7 +45,6 @@ func Follow(ctx context.Context, f *ir.Func, wrt []bool, checked bool) (*ir.Func
 type tracer struct {
 	arrays  *shadow.Arrays
 	helpers shadow.Helpers
-	checked bool
 }
 
 func mark(at *dataflow.Facts, in *ir.Instr) {
@@ -57,7 +57,7 @@ func mark(at *dataflow.Facts, in *ir.Instr) {
 
 func (t *tracer) use(at *dataflow.Liveness, in *ir.Instr) {
 	switch {
-	case t.decides(in):
+	case decides(in):
 		at.Use(in.Args...)
 	case in.Op != ir.OpCall:
 		shadow.UseInputs(at, in)
@@ -67,9 +67,9 @@ func (t *tracer) use(at *dataflow.Liveness, in *ir.Instr) {
 }
 
 // decides reports whether in must be checked. A choice made by a tangent would hide the links of the way not taken.
-func (t *tracer) decides(in *ir.Instr) bool {
+func decides(in *ir.Instr) bool {
 	testsForNaN := len(in.Args) == 2 && in.Args[0] == in.Args[1]
-	return t.checked && (in.Op.IsComparison() && !testsForNaN || in.Op == ir.OpCast && !in.Result().Type.HasFloats())
+	return in.Op.IsComparison() && !testsForNaN && !strongzero.OnlyMarks(in) || in.Op == ir.OpCast && !in.Result().Type.HasFloats()
 }
 
 var none = ir.Zero(ir.F64.Type())
@@ -79,7 +79,7 @@ func (t *tracer) operation(w *shadow.Walker, b *ir.Builder, in *ir.Instr) {
 	switch {
 	case in.Op == ir.OpCall:
 		w.Call(b, in)
-	case t.decides(in):
+	case decides(in):
 		for _, v := range live {
 			b.Assert(b.Binary(ir.OpEq, w.Shadow(v), none),
 				"a sparse derivative needs linear rules, but this depends on the value of a tangent or an adjoint", "use jacobian or hessian")
