@@ -49,8 +49,6 @@ type Function struct {
 	// IsItem says that the function is a user's fn, IsGeneric that it has type parameters,
 	// and IsImportedDerivative that it was imported from a stage of a derivative.
 	IsItem, IsGeneric, IsImportedDerivative bool
-	// Item is the definition, if the function is a user's fn.
-	Item *syntax.Func
 }
 
 // Function lowers a function expression: f, grad(f), |x| x * x.
@@ -134,7 +132,6 @@ func describe(l *lower.Lowerer, f *typing.Type, args []*typing.Type) *Function {
 		})
 	}
 	if def := l.NamedFunction(program.CodeOf(f)); def != nil && !def.IsStandard() {
-		function.Item = def.Func
 		function.IsItem, function.IsGeneric = true, len(def.TypeParams()) > 0
 		function.IsImportedDerivative = def.Func.Imported != nil && def.Func.Imported.IsDerivative
 	}

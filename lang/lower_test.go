@@ -104,3 +104,25 @@ func TestCodeGrowsLinearly(t *testing.T) {
 		}
 	}
 }
+
+func TestAChainIsOneLoop(t *testing.T) {
+	for _, chain := range []string{
+		"a.iter().zip(&a).filter(|(x, _)| **x > 0.0).enumerate().skip(n).map(|(i, (x, y))| x * y * i as f64).sum()",
+		"a.windows(n).rev().map(|w| w[len(w) - 1] - w[0]).fold(0.0, f64::max)",
+		"a[1..].iter().step_by(n).take(n).copied().product()",
+		"(0..n).map(|i| a[i]).map(sin).sum()",
+	} {
+		loops := 0
+		for in := range lowered(t, NewWorkspace(), "|a: [f64], n: i64| -> f64 { "+chain+" }").Func.Body.All() {
+			if in.Op.IsLoop() {
+				loops++
+			}
+			if slices.ContainsFunc(in.Results, (*ir.Value).IsArray) {
+				t.Errorf("%s makes an array, by %s", chain, in.Op)
+			}
+		}
+		if loops != 1 {
+			t.Errorf("%s has %d loops", chain, loops)
+		}
+	}
+}

@@ -71,9 +71,6 @@ func (w *Workspace) Declare(nodes []Node) (end func()) {
 	}
 }
 
-// Begin is Declare.
-func (w *Workspace) Begin(entries []syntax.Stmt) (end func()) { return w.Declare(Nodes(entries)) }
-
 // reveal makes a definition visible before it is entered.
 func (w *Workspace) reveal(def *program.Definition) {
 	def.Hides = w.world.Names[def.Name]

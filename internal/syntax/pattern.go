@@ -41,7 +41,7 @@ func (p *parser) pattern() Pattern {
 	case p.tok.kind == tNumber, p.tok.kind == tString, p.tok.is("true"), p.tok.is("false"), p.tok.is("-"), p.tok.is("..="),
 		p.tok.kind == tName && IsScalarType(p.tok.text) && next.is("::"):
 		result = &ValuePattern{Value: p.literalOrRange()}
-	case p.tok.kind == tName && (next.is("{") || next.is("::") || isCapitalised(p.tok.text) && next.is("(")):
+	case p.tok.kind == tName && (next.is("{") || p.tok.isWord("std") && next.is("::") || isCapitalised(p.tok.text) && (next.is("(") || next.is("::"))):
 		result = p.constructorPattern()
 	default:
 		name := p.namePattern()

@@ -53,16 +53,5 @@ func mapFloats(l *lower.Lowerer, values []lower.Value, f lower.Value) lower.Valu
 			return inner(func(v lower.Value) lower.Value { return l.Element(v, i) })
 		})
 	}
-	parts := first.Parts()
-	for k, part := range parts {
-		change := func() []*ir.Value {
-			return slices.Clone(inner(func(v lower.Value) lower.Value { return v.Part(k) }).Leaves)
-		}
-		if first.Type.Form == typing.EnumForm && part.Type.HoldsFloat() {
-			parts[k].Leaves = l.IfVariant(first, k, part.Leaves, change)
-		} else {
-			parts[k].Leaves = change()
-		}
-	}
-	return lower.Assemble(first.Type, parts)
+	return l.ChangeParts(first, func(k int) lower.Value { return inner(func(v lower.Value) lower.Value { return v.Part(k) }) })
 }

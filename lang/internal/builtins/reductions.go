@@ -1,7 +1,10 @@
 package builtins
 
 import (
+	"fmt"
 	"slices"
+
+	"github.com/adrepl/adrepl/internal/syntax"
 
 	"github.com/adrepl/adrepl/ir"
 	"github.com/adrepl/adrepl/lang/internal/check"
@@ -36,6 +39,10 @@ func numberIn(c *check.Checker, u *check.Use, allowed typing.Class, anyData bool
 	c.Constrain(typing.GuessArrays, func() []*typing.Type {
 		if open := slices.DeleteFunc(t.Atoms(), func(t *typing.Type) bool { return !t.IsOpen() }); len(open) > 0 {
 			return open
+		}
+		if !anyData && c.OwnsOperator(t, syntax.Add) {
+			fault.At(u.Span, fmt.Sprintf("to use its +, write %[2]s.iter().sum(); for all its floats, write %[1]s(flatten(%[2]s))", u.Name, u.Text(0)),
+				"%s would mix all the floats of these values, but %s has a + of its own", u.Name, t.Core())
 		}
 		if !t.HoldsFloat() && (allowed == typing.Floats || t.Core().IsRecord()) {
 			c.PreferFloats(t)

@@ -52,7 +52,8 @@ func NewChecker(j *Job, w *program.World) *Checker {
 			Declared: map[*syntax.NamePattern]*program.Variable{}, Frames: map[syntax.Node]*program.Frame{},
 			Loops: map[syntax.Expr]*program.LoopInfo{}, Targets: map[syntax.Expr]*program.LoopInfo{}, Diverging: lists.Set[syntax.Expr]{},
 			Sequences: lists.Set[syntax.Expr]{}, Consumers: lists.Set[syntax.Expr]{}, Records: map[*syntax.StructLit]*syntax.Struct{},
-			Applications: map[syntax.Node]*program.Application{}, Constructors: lists.Set[*syntax.Name]{}, Fixed: lists.Set[*syntax.Name]{},
+			PartOperators: map[syntax.Node][]*program.Application{},
+			Applications:  map[syntax.Node]*program.Application{}, Constructors: lists.Set[*syntax.Name]{}, Fixed: lists.Set[*syntax.Name]{},
 			Meanings: map[*syntax.NamePattern]syntax.Pattern{}, WrittenThrough: lists.Set[*syntax.Name]{},
 		},
 	}

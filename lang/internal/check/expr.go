@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"math"
 	"slices"
+	"strings"
 
 	"github.com/adrepl/adrepl/internal/syntax"
 	"github.com/adrepl/adrepl/ir"
@@ -196,6 +197,12 @@ func (c *Checker) pickedPart(t *typing.Type, x *syntax.Field) int {
 		help = fmt.Sprintf("its parts are .0 to .%d", len(t.Parts)-1)
 	case t.Form == typing.ArrayForm && x.Position >= 0:
 		help = fmt.Sprintf("index an array with brackets: %s[%d]", receiverText(x.X), x.Position)
+	case t.Rank() > 1 && (x.Name == "shape" || x.Name == "size"):
+		var lengths []string
+		for axis := range t.Rank() {
+			lengths = append(lengths, "len("+axisText(x.X, axis)+")")
+		}
+		help = "its lengths are " + strings.Join(lengths, ", ")
 	case t.Form == typing.ArrayForm && slices.Contains([]string{"len", "length", "size", "shape"}, x.Name):
 		help = fmt.Sprintf("write len(%s)", fault.Brief(x.X))
 	case t.Form == typing.ArrayForm && x.Name == "T":

@@ -2,6 +2,7 @@ package check
 
 import (
 	"fmt"
+	"strings"
 
 	"github.com/adrepl/adrepl/internal/syntax"
 	"github.com/adrepl/adrepl/lang/internal/fault"
@@ -20,7 +21,7 @@ func (c *Checker) indexed(x *syntax.Index) *typing.Type {
 			c.refuseIndexing(x, k)
 		}
 		t = elem
-		switch gathers := c.axis(array, index); {
+		switch gathers := c.axis(x, k); {
 		case program.IsRange(index):
 			kept++
 		case gathers && gathered == 0:
@@ -52,17 +53,19 @@ func (c *Checker) refuseIndexing(x *syntax.Index, k int) {
 }
 
 // axis checks what stands in one place between the brackets, and reports whether it is an array of indices.
-func (c *Checker) axis(array, index syntax.Expr) bool {
+func (c *Checker) axis(x *syntax.Index, k int) bool {
+	_, indices := program.IndicesOf(x)
+	index := indices[k]
 	if bounds, ok := index.(*syntax.Range); ok {
 		for _, bound := range []syntax.Expr{bounds.Low, bounds.High} {
 			if bound != nil {
-				c.refuseCountingBack(array, bound)
+				c.refuseCountingBack(x, k, bound)
 				c.integer(bound, "an index")
 			}
 		}
 		return false
 	}
-	c.refuseCountingBack(array, index)
+	c.refuseCountingBack(x, k, index)
 	t := c.expr(index)
 	switch {
 	case t.Is(typing.ArrayForm) && t.Elem().IsBool():
@@ -76,11 +79,15 @@ func (c *Checker) axis(array, index syntax.Expr) bool {
 }
 
 // refuseCountingBack knows how other languages count from the end.
-func (c *Checker) refuseCountingBack(array, index syntax.Expr) {
-	name := fault.Brief(array)
+func (c *Checker) refuseCountingBack(x *syntax.Index, axis int, index syntax.Expr) {
+	array, _ := program.IndicesOf(x)
+	name := axisText(array, axis)
 	if minus, ok := index.(*syntax.Unary); ok && minus.Op == syntax.Neg {
 		if n, ok := minus.X.(*syntax.Int); ok && n.Value > 0 {
-			fault.At(index.Span(), fmt.Sprintf("count from the end with %s[len(%[1]s) - %d]", name, n.Value), "index -%d is out of range: an index runs from 0 to len(%s) - 1", n.Value, name)
+			whole, at := x.Span(), index.Span()
+			text := whole.Source.Text
+			fault.At(whole, fmt.Sprintf("to count from the end, write %slen(%s) - %d%s", text[whole.Start:at.Start], name, n.Value, text[at.End:whole.End]),
+				"index -%d is out of range: an index runs from 0 to len(%s) - 1", n.Value, name)
 		}
 	}
 	first := index
@@ -90,6 +97,14 @@ func (c *Checker) refuseCountingBack(array, index syntax.Expr) {
 	if end, ok := first.(*syntax.Name); ok && end.Name == "end" && c.Local("end") == nil && c.Lookup("end") == nil {
 		fault.At(end.Span(), fmt.Sprintf("the last element is %s[len(%[1]s) - 1]", name), "end is not defined: an index runs from 0 to len(%s) - 1", name)
 	}
+}
+
+// axisText is an array that runs along an axis of another: a, a[0] and so on.
+func axisText(array syntax.Expr, axis int) string {
+	if axis == 0 {
+		return fault.Brief(array)
+	}
+	return receiverText(array) + strings.Repeat("[0]", axis)
 }
 
 // writtenRoot is what holds the place x: the expression under its indices and fields.

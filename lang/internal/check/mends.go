@@ -85,6 +85,8 @@ func ConversionMend(x syntax.Expr, got, want *typing.Type) string {
 		return fmt.Sprintf("it is a function: call it, as in %s(…)", Operand(x))
 	case want.Form == typing.FuncForm && got.Form != typing.FuncForm:
 		return "pass the function without calling it, or make a closure: |x| …"
+	case got.Core().IsNamed() && want.Core().IsFloat() && got.Rank() == want.Rank() && got.Rank() > 0:
+		return fmt.Sprintf("for a method of each element, write map(%s, |x| x.f())", fault.Brief(x))
 	case want.IsBool() && got.IsNumber():
 		if not, ok := x.(*syntax.Unary); ok && not.Op == syntax.Not {
 			return fmt.Sprintf("! flips the bits of an integer; to test it, write %s == 0", Operand(not.X))

@@ -59,7 +59,7 @@ func foreignName(name string) string {
 		"True": "true", "False": "false", "pi": "PI", "Pi": "PI", "π": "PI", "M_PI": "PI", "ℯ": "E",
 		"inf": "INF", "Inf": "INF", "Infinity": "INF", "INFINITY": "INF", "nan": "NAN", "NaN": "NAN",
 		"NEG_INFINITY": "-INF", "EPSILON": "f64::EPSILON", "Ok": "Some(x)", "Err": "None",
-		"length": "len(a)", "size": "len(a)", "shape": "len(a)", "append": "a.push(v)", "push_back": "a.push(v)",
+		"length": "len(a)", "size": "len(a), and len(a[0]) for the columns", "shape": "len(a), and len(a[0]) for the columns", "append": "a.push(v)", "push_back": "a.push(v)",
 		"println": "println!(…) or print(…)", "printf": "println!(…) or print(…)", "disp": "print(…)", "puts": "print(…)",
 		"format": "format!(…)", "str": `format!("{}", x)`, "parse": "parse_f64(s)", "vec": "vec![…]", "panic": "panic!(…)",
 		"saturating_sub": "max(a - b, 0)", "from_fn": "array(n, |i| …)", "repeat": "[v; n]", "once": "[v]",

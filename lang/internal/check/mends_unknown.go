@@ -70,7 +70,7 @@ func (c *Checker) unknownMethod(x *syntax.Call, name *syntax.Name, receiver *typ
 	case slices.Contains([]string{"copy", "item", "tolist", "unwrap", "iter", "collect"}, name.Name):
 		help = fmt.Sprintf("remove .%s(): it is a value already", name.Name)
 	case name.Name == "into":
-		help = "name the type: T::from(x)"
+		help = "define it: impl From<…> for … { fn from(x: …) -> Self { … } }"
 	case strings.HasSuffix(name.Name, "_mut"):
 		help = "assign to the element by its index, or write let x = &mut a[i]"
 	case strings.HasPrefix(name.Name, "wrapping_"):

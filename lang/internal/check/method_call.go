@@ -91,8 +91,47 @@ func (c *Checker) resumable(work func()) func() {
 func (c *Checker) functionCall(x *syntax.Call, name *syntax.Name) *typing.Type {
 	if v, def, _ := c.resolve(name, true); v == nil && def == nil && program.AdapterArity(name.Name) > 0 {
 		return c.adapter(name.Name, x)
+	} else if v == nil && def == nil && c.Local(name.Name) == nil && c.Lookup(name.Name) == nil && c.sumsWithImpl(x, name) {
+		c.Consumers[x] = struct{}{}
+		return c.reduction(x, c.sequence(x.Args[0]))
 	}
 	return c.plainCall(x)
+}
+
+// sumsWithImpl reports whether x is sum(a), for elements that have a + of their own.
+func (c *Checker) sumsWithImpl(x *syntax.Call, name *syntax.Name) bool {
+	if name.Name != "sum" || len(x.Args) != 1 || len(x.Named) > 0 {
+		return false
+	}
+	t := c.expr(x.Args[0])
+	return t.Rank() == 1 && c.OwnsOperator(t, syntax.Add)
+}
+
+// isMutable reports whether x, which has been checked, is a place that may be changed.
+func (c *Checker) isMutable(x syntax.Expr) bool {
+	root, ok := writtenRoot(x).(*syntax.Name)
+	if !ok {
+		return false
+	} else if v := c.Locals[root]; v != nil {
+		return v.Mutable || v.Reference != nil && !v.Reference.OnRequest
+	}
+	def := c.Lookup(root.Name)
+	return def != nil && def.Mutable && c.reachesEntry()
+}
+
+// conversion checks x.into(), which is T::from(x) for the T that is wanted.
+func (c *Checker) conversion(x *syntax.Call, name *syntax.Name, receiver *typing.Type, library []*program.Definition) *typing.Type {
+	result := c.Fresh(typing.Anything)
+	c.Once(typing.GuessLast, []*typing.Type{result}, c.resumable(func() {
+		if own := c.fitting(c.usersMethods("from"), result, receiver); len(own) > 0 && !result.IsOpen() {
+			c.fit(x, c.callChosen(x, name, result, own), result)
+		} else if len(library) > 0 {
+			c.fit(x, c.callChosen(x, name, receiver, library), result)
+		} else {
+			c.unknownMethod(x, name, receiver)
+		}
+	}))
+	return result
 }
 
 func (c *Checker) methodCall(x *syntax.Call, name *syntax.Name, receiver *typing.Type, own []*program.Definition) *typing.Type {
@@ -110,8 +149,8 @@ func (c *Checker) methodCall(x *syntax.Call, name *syntax.Name, receiver *typing
 	if isUsers && v == nil && (hasBuiltin || len(library) > 0 || isStage(name.Name)) && c.cannotMean(def, x) {
 		isUsers = false
 	}
-	if name.Name == "sort" && c.statement != syntax.Expr(x) || receiver.IsOpen() && (isUsers || hasBuiltin) {
-		library = nil // as a value, a.sort() is sort(a)
+	if name.Name == "sort" && c.statement != syntax.Expr(x) && !c.isMutable(x.Args[0]) || receiver.IsOpen() && (isUsers || hasBuiltin) {
+		library = nil // where a cannot be changed, a.sort() is sort(a)
 	} else if (name.Name == "min" || name.Name == "max") && !c.IsSequence(x.Args[0]) || name.Name == "flatten" && !c.IsIterator(x.Args[0]) {
 		library = nil // only on an iterator are these Rust's
 	}
@@ -127,6 +166,10 @@ func (c *Checker) methodCall(x *syntax.Call, name *syntax.Name, receiver *typing
 		return t
 	}
 	switch {
+	case name.Name == "into" && len(x.Args) == 1:
+		return c.conversion(x, name, receiver, library)
+	case c.sumsWithImpl(x, name):
+		return c.functionCall(x, name)
 	case len(library) > 0:
 		return c.callChosen(x, name, receiver, library)
 	case hasBuiltin:

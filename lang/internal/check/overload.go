@@ -31,6 +31,9 @@ func (c *Checker) operate(x syntax.Node, op syntax.Op, operands []*typing.Type, 
 			return t
 		}
 		refuseWithoutImpl(x, op, operands)
+		if !op.IsComparison() && !allNumbers(operands) {
+			c.Afterwards(func() { c.implementParts(x, op, operands) })
+		}
 		if op != syntax.Add || !slices.ContainsFunc(operands, func(t *typing.Type) bool { return t.Is(typing.StringForm) }) {
 			return builtIn()
 		}
@@ -52,6 +55,47 @@ func (c *Checker) operate(x syntax.Node, op syntax.Op, operands []*typing.Type, 
 		}
 	})
 	return result
+}
+
+func allNumbers(types []*typing.Type) bool {
+	return !slices.ContainsFunc(types, func(t *typing.Type) bool { return !t.Core().IsNumber() })
+}
+
+// implementParts finds the fields, at any depth, for which an operator that is done field by field has an impl.
+func (c *Checker) implementParts(x syntax.Node, op syntax.Op, operands []*typing.Type) {
+	i := slices.IndexFunc(operands, func(t *typing.Type) bool { return t.Core().IsRecord() })
+	if i < 0 {
+		return
+	}
+	whole := operands[i].Core()
+	inner := func(part *typing.Type) []*typing.Type {
+		return lists.Map(operands, func(t *typing.Type) *typing.Type {
+			if t.IsNumber() {
+				return t
+			}
+			return part
+		})
+	}
+	types := inner(whole)
+	if methods := c.fitting(c.implementations(program.Overloadable[op], whole), types[0], types...); whole.IsNamed() && len(methods) > 0 && methods[0] != c.def {
+		a := c.applyMethod(methods[0], types[0])
+		if !c.Unify(a.Type, typing.FuncType(whole, types...)) {
+			fault.At(x.Span(), "write it field by field", "the %s of %s gives %s, so it cannot be done to a field in place", op, whole, a.Type.Sig.Result)
+		}
+		c.ApplyDefaults()
+		a.Settle()
+		c.PartOperators[x] = append(c.PartOperators[x], a)
+		return
+	}
+	for _, part := range whole.Parts {
+		c.implementParts(x, op, inner(part))
+	}
+}
+
+// OwnsOperator reports whether the elements of an array have an impl of an operator.
+func (c *Checker) OwnsOperator(array *typing.Type, op syntax.Op) bool {
+	elem := array.Core()
+	return array.Is(typing.ArrayForm) && elem.IsNamed() && len(c.fitting(c.implementations(program.Overloadable[op], elem), elem, elem, elem)) > 0
 }
 
 // refuseWithoutImpl rejects the arithmetic on a struct or enum that is not done field by field.

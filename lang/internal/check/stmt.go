@@ -140,7 +140,8 @@ func (c *Checker) warnIfDivisionBecomesFloat(x *syntax.Binary, operands []*typin
 	if operands[0].Class() != typing.Numbers || operands[1].Class() != typing.Numbers {
 		return
 	}
-	if name, ok := x.X.(*syntax.Name); ok && c.Locals[name] != nil && c.Locals[name].Literal {
+	_, isVariable := x.X.(*syntax.Name)
+	if _, isCall := x.X.(*syntax.Call); isVariable || isCall {
 		c.warnOfDivision(x)
 	} else {
 		c.divisions = append(c.divisions, x)

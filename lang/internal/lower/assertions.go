@@ -73,9 +73,9 @@ func (l *Lowerer) examined(cond syntax.Expr) (holds *ir.Value, details []detail)
 		for i, side := range []syntax.Expr{x.X, x.Y} {
 			l.evaluated[side] = l.Expr(side)
 			defer delete(l.evaluated, side)
-			if text := fault.Brief(side); text == "…" {
+			if text := fault.Brief(side); text == "…" || isLiteral(side) {
 				details = append(details, detail{[]string{"the left side", "the right side"}[i], l.evaluated[side]})
-			} else if !isLiteral(side) {
+			} else {
 				details = append(details, detail{text, l.evaluated[side]})
 			}
 		}

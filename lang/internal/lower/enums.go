@@ -36,8 +36,8 @@ func (l *Lowerer) isVariant(v Value, k int) *ir.Value {
 	return l.B.Binary(ir.OpEq, v.Leaves[0], tagOf(k))
 }
 
-// IfVariant lets change give new values for some state if v is its variant k. It cannot jump.
-func (l *Lowerer) IfVariant(v Value, k int, state []*ir.Value, change func() []*ir.Value) []*ir.Value {
+// ifVariant lets change give new values for some state if v is its variant k. It cannot jump.
+func (l *Lowerer) ifVariant(v Value, k int, state []*ir.Value, change func() []*ir.Value) []*ir.Value {
 	outer := l.B.Block
 	in := l.B.If(l.isVariant(v, k), func(b *ir.Builder) []*ir.Value {
 		l.B.Block = b.Block
@@ -47,11 +47,25 @@ func (l *Lowerer) IfVariant(v Value, k int, state []*ir.Value, change func() []*
 	return slices.Clone(in.Results)
 }
 
+// ChangeParts is a tuple, struct or enum with other values for its parts. Of an enum, only the variant that it is changes.
+func (l *Lowerer) ChangeParts(v Value, change func(k int) Value) Value {
+	parts := v.Parts()
+	for k, part := range parts {
+		changed := func() []*ir.Value { return slices.Clone(change(k).Leaves) }
+		if !v.Type.Is(typing.EnumForm) {
+			parts[k].Leaves = changed()
+		} else if part.Type.HoldsFloat() {
+			parts[k].Leaves = l.ifVariant(v, k, part.Leaves, changed)
+		}
+	}
+	return Assemble(v.Type, parts)
+}
+
 // foldVariant is foldFloats for an enum.
 func (l *Lowerer) foldVariant(v Value, state []*ir.Value, visit func(x *ir.Value, state []*ir.Value) []*ir.Value) []*ir.Value {
 	for k, variant := range v.Parts() {
 		if variant.Type.HoldsFloat() {
-			state = l.IfVariant(v, k, state, func() []*ir.Value { return l.FoldFloats(variant, slices.Clone(state), visit) })
+			state = l.ifVariant(v, k, state, func() []*ir.Value { return l.FoldFloats(variant, slices.Clone(state), visit) })
 		}
 	}
 	return state
@@ -62,7 +76,7 @@ func (l *Lowerer) refillVariant(v Value, at *ir.Value, float func(at *ir.Value, 
 	parts := v.Parts()
 	for k, variant := range parts {
 		if variant.Type.HoldsFloat() {
-			results := l.IfVariant(v, k, append(slices.Clone(variant.Leaves), at), func() []*ir.Value {
+			results := l.ifVariant(v, k, append(slices.Clone(variant.Leaves), at), func() []*ir.Value {
 				filled, next := l.refill(variant, at, float)
 				return append(slices.Clone(filled.Leaves), next)
 			})

@@ -26,18 +26,20 @@ type Lowerer struct {
 	owner       *program.Definition // of the closures that it makes
 	Tape        *ir.Value           // in a half of a rule
 	Slots       int
-	Defines     []*program.Definition        // the globals that an entry makes
-	OnlyAssigns bool                         // the entry is one plain assignment, so nothing runs after it
-	borrowed    map[string]*program.Variable // the globals that it keeps as variables
-	windows     map[*ir.Value]window         // by the leaves of their copies
-	referents   map[*typing.Type]*Place      // where a value lies, by a copy of its type that only it has
-	aliases     map[*program.Variable]*Place // the variables that refer to places
-	evaluated   map[syntax.Expr]Value        // the operands that an assertion has already lowered
+	Defines     []*program.Definition                // the globals that an entry makes
+	OnlyAssigns bool                                 // the entry is one plain assignment, so nothing runs after it
+	borrowed    map[string]*program.Variable         // the globals that it keeps as variables
+	windows     map[*ir.Value]window                 // by the leaves of their copies
+	referents   map[*typing.Type]*Place              // where a value lies, by a copy of its type that only it has
+	chosen      map[*syntax.OrPattern]syntax.Pattern // the one choice that is being tried with a guard
+	aliases     map[*program.Variable]*Place         // the variables that refer to places
+	evaluated   map[syntax.Expr]Value                // the operands that an assertion has already lowered
 }
 
 func NewLowerer(j *Job, w *program.World, u *program.Unit, fn *ir.Func) *Lowerer {
 	l := &Lowerer{Unit: u, job: j, World: w, Func: fn, B: &ir.Builder{Block: fn.Body, Span: fn.Span}}
 	l.bindings, l.aliases, l.evaluated = map[*program.Variable]binding{}, map[*program.Variable]*Place{}, map[syntax.Expr]Value{}
+	l.chosen = map[*syntax.OrPattern]syntax.Pattern{}
 	l.windows, l.referents = map[*ir.Value]window{}, map[*typing.Type]*Place{}
 	l.skip, l.Result = l.flag("left"), l.temporary("result")
 	return l

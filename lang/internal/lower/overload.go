@@ -14,7 +14,7 @@ func (l *Lowerer) unaryOperator(x *syntax.Unary, t *typing.Type) Value {
 	if a := l.Applications[x]; a != nil {
 		return l.overloaded(l.functionOf(a), []Value{v}, t)
 	}
-	return l.Unary(x.Op, v)
+	return l.partwise(x, []Value{v}, t, func(operands []Value, _ *typing.Type) Value { return l.Unary(x.Op, operands[0]) })
 }
 
 func (l *Lowerer) binaryOperator(x *syntax.Binary, t *typing.Type) Value {
@@ -22,7 +22,7 @@ func (l *Lowerer) binaryOperator(x *syntax.Binary, t *typing.Type) Value {
 	switch {
 	case a != nil && x.Op.IsComparison():
 		return Leaf(l.compared(x.Op, l.Apply(l.functionOf(a), []Value{l.Expr(x.X), l.Expr(x.Y)})[0]))
-	case a != nil, t.Is(typing.StringForm), t.HoldsEnum():
+	case a != nil, t.Is(typing.StringForm), t.HoldsEnum(), l.PartOperators[x] != nil:
 		return l.operated(x, x.Op, l.Expr(x.X), l.Expr(x.Y), t)
 	}
 	return l.binary(x, t)
@@ -53,7 +53,44 @@ func (l *Lowerer) operated(x syntax.Node, op syntax.Op, a, b Value, t *typing.Ty
 	case typing.Same(a.Type, b.Type):
 		l.RequireSameVariants(a, b, op.String())
 	}
-	return l.arithmetic(op, a, b, t)
+	return l.partwise(x, []Value{a, b}, t, func(operands []Value, t *typing.Type) Value {
+		if t.IsNumber() && len(l.PartOperators[x]) > 0 { // a factor takes the size of the field
+			operands = lists.Map(operands, func(v Value) Value { return l.Converted(v, t.Kind) })
+		}
+		return l.arithmetic(op, operands[0], operands[1], t)
+	})
+}
+
+// partwise does an operator field by field: by its impl for a field that has one, and else as plain does.
+func (l *Lowerer) partwise(x syntax.Node, operands []Value, t *typing.Type, plain func([]Value, *typing.Type) Value) Value {
+	if l.PartOperators[x] == nil {
+		return plain(operands, t)
+	}
+	for _, a := range l.PartOperators[x] {
+		if slices.EqualFunc(a.Type.Sig.Types(), TypesOf(operands), typing.Same) {
+			return l.Apply(l.functionOf(a), operands)[0]
+		}
+	}
+	wholes := slices.DeleteFunc(slices.Clone(operands), func(v Value) bool { return !typing.Same(v.Type, t) })
+	inner := func(part func(Value) Value, t *typing.Type) Value {
+		return l.partwise(x, lists.Map(operands, func(v Value) Value {
+			if v.Type.IsNumber() {
+				return v
+			}
+			return part(v)
+		}), t, plain)
+	}
+	switch {
+	case !t.Core().IsRecord() && !t.HoldsFloat():
+		return wholes[0]
+	case !t.Core().IsRecord():
+		return plain(operands, t)
+	case t.Is(typing.ArrayForm):
+		return l.Tabulate(l.CommonLength(wholes, "this operator"), t.Elem(), func(i *ir.Value) Value {
+			return inner(func(v Value) Value { return l.Element(v, i) }, t.Elem())
+		})
+	}
+	return l.ChangeParts(wholes[0], func(k int) Value { return inner(func(v Value) Value { return v.Part(k) }, t.Parts[k]) })
 }
 
 // overloaded applies an operator's method to its operands, or to their elements.

@@ -45,6 +45,9 @@ func (l *Lowerer) matches(p syntax.Pattern, v Value, certain bool) *ir.Value {
 	case *syntax.ArrayPattern:
 		return l.matchesArray(p, v, certain)
 	case *syntax.OrPattern:
+		if choice := l.chosen[p]; choice != nil {
+			return l.matches(choice, v, false)
+		}
 		return l.matchesAny(p, p.Choices, v)
 	case *syntax.ValuePattern:
 		if !certain {
@@ -96,6 +99,7 @@ func (l *Lowerer) matchesAny(whole syntax.Pattern, choices []syntax.Pattern, v V
 // bindingEither branches between two ways to match a pattern, and joins what they bind.
 func (l *Lowerer) bindingEither(p syntax.Pattern, cond *ir.Value, then, otherwise func() *ir.Value) *ir.Value {
 	variables := lists.Map(l.NamesDeclaredIn(p), func(name *syntax.NamePattern) *program.Variable { return l.Declared[name] })
+	variables = slices.DeleteFunc(variables, (*program.Variable).IsAlias)
 	arm := func(match func() *ir.Value) func() Value {
 		return func() Value { return Tuple(append([]Value{Leaf(match())}, lists.Map(variables, l.Get)...)...) }
 	}
@@ -148,17 +152,51 @@ func (l *Lowerer) match(x *syntax.Match) Value {
 func (l *Lowerer) firstArm(arms []*syntax.Arm, v Value) Value {
 	arm := arms[0]
 	defer l.at(arm.Pattern.Span())()
-	ok := l.matches(arm.Pattern, v, len(arms) == 1)
-	if arm.Guard != nil && isTrue(ok) {
-		ok = l.Expr(arm.Guard).Only()
-	} else if arm.Guard != nil {
-		ok = l.Branch(ok, func() Value { return l.Expr(arm.Guard) }, func() Value { return Leaf(ir.BoolConst(false)) }).Only()
-	}
 	if len(arms) == 1 {
+		l.bind(arm.Pattern, v)
 		return l.Expr(arm.Body)
 	}
+	ok := l.admits(arm, v)
 	restDiverges := !slices.ContainsFunc(arms[1:], func(arm *syntax.Arm) bool { return !l.Diverges(arm.Body) })
 	return l.choose(ok, way{func() Value { return l.Expr(arm.Body) }, l.Diverges(arm.Body)}, way{func() Value { return l.firstArm(arms[1:], v) }, restDiverges})
+}
+
+// admits gives whether an arm is for v. If its guard fails for one choice of a pattern, the next is tried.
+func (l *Lowerer) admits(arm *syntax.Arm, v Value) *ir.Value {
+	if or := l.openChoice(arm.Pattern); or != nil && arm.Guard != nil {
+		return l.admitsAny(arm, v, or, or.Choices)
+	}
+	switch ok := l.matches(arm.Pattern, v, false); {
+	case arm.Guard == nil:
+		return ok
+	case isTrue(ok):
+		return l.Expr(arm.Guard).Only()
+	default:
+		return l.Branch(ok, func() Value { return l.Expr(arm.Guard) }, func() Value { return Leaf(ir.BoolConst(false)) }).Only()
+	}
+}
+
+func (l *Lowerer) admitsAny(arm *syntax.Arm, v Value, or *syntax.OrPattern, choices []syntax.Pattern) *ir.Value {
+	l.chosen[or] = choices[0]
+	first := l.admits(arm, v)
+	if delete(l.chosen, or); len(choices) == 1 {
+		return first
+	}
+	return l.bindingEither(arm.Pattern, first, func() *ir.Value { return ir.BoolConst(true) }, func() *ir.Value { return l.admitsAny(arm, v, or, choices[1:]) })
+}
+
+// openChoice is the first a | b in a pattern that declares variables and has not been decided, or nil.
+func (l *Lowerer) openChoice(p syntax.Pattern) (open *syntax.OrPattern) {
+	syntax.Walk(p, func(n syntax.Node) bool {
+		or, isOr := n.(*syntax.OrPattern)
+		if isOr && open == nil && l.chosen[or] != nil {
+			open = l.openChoice(l.chosen[or])
+		} else if isOr && open == nil && len(l.NamesDeclaredIn(or)) > 0 {
+			open = or
+		}
+		return !isOr
+	})
+	return open
 }
 
 func (l *Lowerer) letElse(s *syntax.Let, v Value) {

@@ -19,6 +19,12 @@ func AsString(codes Value) Value { return Value{typing.StringType(), codes.Leave
 
 func CodesOf(s Value) Value { return Leaf(s.Only()) }
 
+// joinStrings appends to a, so that s += "…" in a loop costs what it adds.
 func (l *Lowerer) joinStrings(a, b Value) Value {
-	return AsString(l.Concat([]Value{CodesOf(a), CodesOf(b)}, CodesOf(a).Type))
+	return l.Helper("join", a.Type, []Value{a, b}, func(l *Lowerer, args []Value) Value {
+		more := CodesOf(args[1])
+		return Value{a.Type, l.Count(l.Length(more), args[0].Leaves, func(i *ir.Value, text []*ir.Value) []*ir.Value {
+			return []*ir.Value{l.B.Value(ir.OpAppend, text[0].Type, text[0], l.Element(more, i).Only())}
+		})}
+	})
 }

@@ -26,6 +26,7 @@ type Unit struct {
 	Warnings  []*ir.Error
 
 	Applications   map[syntax.Node]*Application           // the names and operators that mean a method or a generic function
+	PartOperators  map[syntax.Node][]*Application         // the methods that a field-wise operator uses for the fields that have one
 	Constructors   lists.Set[*syntax.Name]                // the names of variants and tuple structs
 	Fixed          lists.Set[*syntax.Name]                // the names that mean a built-in, though the user has defined them
 	Meanings       map[*syntax.NamePattern]syntax.Pattern // of the names in patterns that are variants or constants
