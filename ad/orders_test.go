@@ -70,7 +70,7 @@ func TestVectorModeSharesThePrimal(t *testing.T) {
 func TestLargeSweepsTakeNoMoreMemory(t *testing.T) {
 	for name, body := range map[string]string{
 		"arrays": "sum(sin(linspace(0.0, sum(v), 70_000)))",
-		"tape":   "let mut x = sum(v); for _ in 0..70_000 { x = sin(x); } x",
+		"tape":   "let mut x = sum(v); for _ in 0..140_000 { x = sin(x); } x",
 	} {
 		f := "fn f(v: [f64]) -> f64 { " + body + " }\n"
 		one := run(t, f+"hvp(f)(ones(8), ones(8))[0]", defaults).counts.PeakBytes
