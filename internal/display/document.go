@@ -1,7 +1,6 @@
 // Package display holds what a command shows: a [Document] of styled lines,
 // tables, columns, tabs and figures, and its forms as plain text, ANSI, HTML and
-// SVG. It also makes the documents that show code: a listing, the tape before
-// and after, the stages of a derivative.
+// SVG.
 //
 // Text in a document is only ever text. Each form escapes it, so a user's names
 // and comments cannot become markup or terminal commands.

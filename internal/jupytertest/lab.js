@@ -62,8 +62,14 @@ window.harness = {
     return JSON.stringify(this.panel.model.toJSON());
   },
 
+  /** @returns {boolean} */
+  isDark() {
+    return document.body.dataset.jpThemeLight === "false";
+  },
+
   /** @param {boolean} dark @returns {Promise<void>} */
   async setDark(dark) {
+    if (dark === this.isDark()) return;
     const theme = dark ? "JupyterLab Dark" : "JupyterLab Light";
     await jupyterapp.commands.execute("apputils:change-theme", { theme });
     await this.until(() => document.body.dataset.jpThemeName === theme && !document.querySelector("#jupyterlab-splash"), theme);

@@ -3,12 +3,14 @@
 package jupytertest
 
 import (
+	"context"
 	"flag"
 	"fmt"
 	"os"
 	"path/filepath"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/chromedp/chromedp"
 	"github.com/chromedp/chromedp/kb"
@@ -17,7 +19,7 @@ import (
 var pictures = flag.String("pictures", "", "a folder for a picture of each notebook that is measured")
 
 // viewCommands are tried on each program of the size of a homework.
-var viewCommands = []string{":explain CALL", ":tape FUNC", ":trace CALL", ":graph CALL", ":stages FUNC"}
+var viewCommands = []string{":explain CALL", ":tape FUNC", ":trace CALL", ":graph CALL"}
 
 const (
 	logistic = "fn logistic(x: f64, n: i64) -> f64 {\n    let mut l = x;\n    for _ in 1..n { l = 4 * l * (1 - l); }\n    l\n}"
@@ -27,17 +29,27 @@ const (
 
 func TestViewsAreReadable(t *testing.T) {
 	t.Parallel()
-	lab, err := jupyter.StartLab(patient(t))
+	ctx, cancel := context.WithTimeout(t.Context(), 9*time.Minute)
+	defer cancel()
+	lab, err := jupyter.StartLab(ctx)
 	must(t, err)
 	defer lab.Close()
 	if *pictures == "" {
 		lab.Height = 1600 // a window as tall as these notebooks is slow to draw
 	}
+	cells := []string{logistic + "\n" + squares + "\n" + nested, ":trace logistic(0.2, 100)", ":explain grid(1.0)", ":graph squares(linspace(0.0, 1.0, 10))", ":stages logistic"}
+	must(t, lab.Run("loops.ipynb", cells...))
+	t.Run("the steps of a trace", func(t *testing.T) { page{t, lab}.checkSteps(1) })
+	t.Run("the trips of an explanation", func(t *testing.T) { page{t, lab}.checkTrips(2) })
+	page{t, lab}.measure("loops", cells)
+	must(t, lab.Distrust())
+	page{t, lab}.measure("untrusted", cells)
+
 	paths, err := filepath.Glob("../view/testdata/homework/*.ad")
 	if err != nil || len(paths) == 0 {
 		t.Fatal("there are no programs", err)
 	}
-	var cells []string
+	cells = nil
 	for _, path := range paths {
 		text, err := os.ReadFile(path)
 		must(t, err)
@@ -50,22 +62,17 @@ func TestViewsAreReadable(t *testing.T) {
 	}
 	must(t, lab.Run("homework.ipynb", cells...))
 	page{t, lab}.measure("homework", cells)
-
-	cells = []string{logistic + "\n" + squares + "\n" + nested, ":trace logistic(0.2, 100)", ":explain grid(1.0)", ":graph squares(linspace(0.0, 1.0, 10))"}
-	must(t, lab.Run("loops.ipynb", cells...))
-	t.Run("the steps of a trace", func(t *testing.T) { page{t, lab}.checkSteps(1) })
-	t.Run("the trips of an explanation", func(t *testing.T) { page{t, lab}.checkTrips(2) })
-	page{t, lab}.measure("loops", cells)
-	must(t, lab.Distrust())
-	page{t, lab}.measure("untrusted", cells)
 }
 
 // measure looks at the open notebook in both themes, in a narrow window and a wide one.
 func (p page) measure(name string, cells []string) {
-	for _, dark := range []bool{true, false} {
+	isDark, err := Call[bool](p.lab, "isDark")
+	must(p.T, err)
+	for _, dark := range []bool{isDark, !isDark} { // a change of theme is slow
 		must(p.T, p.lab.SetDark(dark))
 		for _, width := range []int64{800, 1400} {
 			must(p.T, p.lab.Resize(width))
+			p.Logf("%s, %d px, dark %v", name, width, dark)
 			p.savePictures(fmt.Sprintf("%s-%d-%s", name, width, map[bool]string{true: "dark", false: "light"}[dark]), cells)
 			for cell, command := range cells {
 				faults, err := Call[[]string](p.lab, "faults", cell)
