@@ -92,7 +92,8 @@ func (m *merger) of(in *ir.Instr) *summary {
 
 // mayPass reports whether an instruction may run before an earlier one, none of whose results it needs.
 func (s *summary) mayPass(earlier *summary) bool {
-	return !(s.taped && earlier.taped) && !(earlier.fails && (s.fails || s.proved)) && !s.writesInputOf(earlier)
+	conflict := s.taped && earlier.taped || earlier.fails && (s.fails || s.proved) || s.writesInputOf(earlier)
+	return !conflict
 }
 
 func (s *summary) writesInputOf(earlier *summary) bool {

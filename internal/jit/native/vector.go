@@ -56,7 +56,7 @@ func (p *groupPlan) tripIn(lane int) int {
 func (p *groupPlan) onTrip(number int, v *ir.Value) *x64.Reg {
 	p.trip = p.newTrip(number)
 	defer func() { p.trip = nil }()
-	return p.function.value(v)
+	return p.value(v)
 }
 
 // slot is where an access lies on one trip.
