@@ -5,6 +5,7 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { after, test } from "node:test";
 import { fileURLToPath } from "node:url";
+import { stripVTControlCharacters } from "node:util";
 import { start } from "./browser.js";
 
 const site = await start();
@@ -19,7 +20,8 @@ const notebookOf = async (page) =>
   JSON.parse(await page.evaluate(() => JSON.stringify(jupyterapp.shell.currentWidget.model.toJSON())));
 const codeOf = (notebook) => notebook.cells.filter((cell) => cell.cell_type === "code");
 const textOf = (lines) => [lines ?? []].flat().join("");
-const shownBy = (cell) => cell.outputs.map((out) => out.evalue ?? textOf(out.text ?? out.data["text/plain"])).join("\n");
+const shownBy = (cell) =>
+  stripVTControlCharacters(cell.outputs.map((out) => out.evalue ?? textOf(out.text ?? out.data["text/plain"])).join("\n"));
 
 const opened = (page, path) =>
   page.waitForFunction(
