@@ -175,7 +175,7 @@ func TestViewsRefuseClearly(t *testing.T) {
 	b.fails(":tape f(2.0)", "takes a function and not a call", ":tape f")
 	b.fails(":tape count", "no parameter to differentiate by")
 	b.fails(":math test", "holds no float")
-	b.fails(":source |x| x * x", "needs the name of a fn")
+	b.fails(":source |x| x * x", "needs a fn of yours")
 	b.fails(":source slope", "takes a derivative itself")
 	b.fails("fn make(k: f64) -> fn(f64) -> f64 { |x| k * x }\n:math make", "returns a function")
 	b.fails(":rule nothing", "nothing")
