@@ -48,9 +48,10 @@ func (p *parser) macro() Expr {
 	if len(args) < operands {
 		p.fail(p.from(start), fmt.Sprintf("`%s!` has too little to test", name.Name), "write `assert!(a < b)` or `assert_eq!(a, b)`")
 	}
-	if operands == 1 {
+	switch operands {
+	case 1:
 		m.Condition = args[0]
-	} else if operands == 2 {
+	case 2:
 		op := map[string]Op{"assert_eq": Eq, "assert_ne": Ne}[m.Name]
 		m.Condition = At(args[0].Span().To(args[1].Span()), &Binary{Op: op, OpSpan: name.Span(), X: args[0], Y: args[1]})
 	}

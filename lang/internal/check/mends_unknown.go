@@ -95,10 +95,10 @@ func (c *Checker) unknownMethod(x *syntax.Call, name *syntax.Name, receiver *typ
 // unknownMember reports Type::name.
 func (c *Checker) unknownMember(x *syntax.Name, owner *typing.Type) {
 	t, known := owner.Find(), lists.Map(c.MethodsOf(owner), func(def *program.Definition) string { return def.Func.Name.Name })
-	switch {
-	case t.Form == typing.EnumForm:
+	switch t.Form {
+	case typing.EnumForm:
 		fault.At(x.Span(), didYouMean(x.Name, append(known, t.Fields[1:]...), "its variants are "+variantNames(t)), "%s has no variant or function %s", t.Name, x.Name)
-	case t.Form == typing.StructForm:
+	case typing.StructForm:
 		fault.At(x.Span(), didYouMean(x.Name, known, fmt.Sprintf("define it in impl %s { … }, or write %s", t.Name, template(t))), "%s has no function %s", t.Name, x.Name)
 	}
 	fault.At(x.Span(), cmp.Or(foreignName(x.Name), didYouMean(x.Name, append(known, c.job.builtins.Names()...), "")), "%s is not defined for %s", x.Name, Describe(t))

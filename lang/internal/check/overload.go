@@ -180,6 +180,9 @@ func (c *Checker) binaryOperator(x *syntax.Binary) *typing.Type {
 	want := typing.ScalarOf(ir.Bool)
 	t := c.operate(x, x.Op, operands, func() *typing.Type { return c.binary(x) })
 	c.Afterwards(func() {
+		if c.Applications[x] == nil {
+			c.refuseOwnEquality(x, operands[0])
+		}
 		if c.Applications[x] != nil && program.Overloadable[x.Op] == program.Ordering {
 			want = c.StandardType("Option", c.StandardType("Ordering"))
 		}
@@ -190,6 +193,20 @@ func (c *Checker) binaryOperator(x *syntax.Binary) *typing.Type {
 		}
 	})
 	return typing.ScalarOf(ir.Bool)
+}
+
+// refuseOwnEquality stops a comparison field by field from passing over the impl PartialEq of a part.
+func (c *Checker) refuseOwnEquality(x *syntax.Binary, t *typing.Type) {
+	if t = t.Core(); !t.IsRecord() {
+		return
+	}
+	methods := c.fitting(c.implementations(program.Overloadable[syntax.Eq], t), t, t, t)
+	if t.IsNamed() && len(methods) > 0 {
+		fault.At(x.Span(), "compare those parts themselves, or write an impl PartialEq for the whole", "%s has its own ==, so what holds it cannot be compared field by field", t)
+	}
+	for _, part := range t.Parts {
+		c.refuseOwnEquality(x, part)
+	}
 }
 
 func (c *Checker) usersPowers(base *typing.Type, name string) []*program.Definition {

@@ -127,7 +127,7 @@ func (l *Lowerer) report(holds *ir.Value, headline string, r *remark, details []
 
 // loopVariables are the numbers that say how far the loops around this code have got.
 func (l *Lowerer) loopVariables() (details []detail) {
-	for _, loop := range l.flow.loops {
+	for _, loop := range l.openLoops {
 		for _, v := range loop.info.Counters {
 			if l.Get(v).Type != nil && l.Get(v).Type.Form == typing.ScalarForm {
 				details = append(details, detail{v.Name, l.Get(v)})

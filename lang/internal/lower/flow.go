@@ -21,12 +21,12 @@ import (
 )
 
 type flow struct {
-	bindings map[*program.Variable]binding
-	trail    []change // undoes the assignments of a region
-	clock    int
-	guards   []guard
-	loops    []*openLoop
-	jumping  bool
+	bindings  map[*program.Variable]binding
+	trail     []change // undoes the assignments of a region
+	clock     int
+	guards    []guard
+	openLoops []*openLoop
+	jumping   bool
 
 	skip   *program.Variable // the rest of the innermost loop body, or of the function, does not run
 	Result *program.Variable
@@ -182,7 +182,7 @@ func (l *Lowerer) guardWith(in *ir.Instr, jumped path, open int) {
 // guardRest lets what follows run only if cond, which says that a jump was taken, is false.
 func (l *Lowerer) guardRest(cond *ir.Value) {
 	flags, values := []*program.Variable{l.skip}, []*program.Variable{l.Result}
-	for _, loop := range l.flow.loops {
+	for _, loop := range l.openLoops {
 		flags, values = append(flags, loop.stop, loop.escape), append(values, loop.value)
 	}
 	var taken path

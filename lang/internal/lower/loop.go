@@ -49,7 +49,7 @@ func (l *Lowerer) loop(info *program.LoopInfo, head syntax.LoopHead, plan loopPl
 		}
 	}
 
-	l.flow.loops = append(l.flow.loops, loop)
+	l.openLoops = append(l.openLoops, loop)
 	trip := l.region(block, func() {
 		l.replay(carried)
 		if plan.limit != nil {
@@ -60,7 +60,7 @@ func (l *Lowerer) loop(info *program.LoopInfo, head syntax.LoopHead, plan loopPl
 			l.Set(again, Leaf(l.goOn(l.Get(loop.stop).Only(), counter, plan.again)))
 		}
 	})
-	l.flow.loops = l.flow.loops[:len(l.flow.loops)-1]
+	l.openLoops = l.openLoops[:len(l.openLoops)-1]
 
 	// The flags and results of jumps come last. No trip reads them, since a jump that sets them ends the loop.
 	var goOn []*ir.Value
@@ -175,7 +175,7 @@ func (l *Lowerer) while(x *syntax.While) {
 	plan := l.unbounded(x.LoopHead)
 	test := func(*ir.Value) *ir.Value { return l.Expr(x.Cond).Only() }
 	plan.body = func(*ir.Value) { l.Expr(x.Body) }
-	if l.Unit.Loops[x].TestInBody {
+	if l.Loops[x].TestInBody {
 		limit := plan.limit
 		if plan.limit = nil; limit != nil {
 			plan.first = l.Plus(limit, ir.Index(1)) // the last trip only tests
@@ -190,7 +190,7 @@ func (l *Lowerer) while(x *syntax.While) {
 	} else if !check.IsForever(x) {
 		plan.second, plan.again = test(nil), test
 	}
-	_, loop := l.loop(l.Unit.Loops[x], x.LoopHead, plan)
+	_, loop := l.loop(l.Loops[x], x.LoopHead, plan)
 	if check.IsForever(x) && !loop.broken {
 		l.jump()
 	}
@@ -200,7 +200,7 @@ func (l *Lowerer) while(x *syntax.While) {
 func (l *Lowerer) endless(x *syntax.Loop) Value {
 	plan := l.unbounded(x.LoopHead)
 	plan.body = func(*ir.Value) { l.Expr(x.Body) }
-	_, loop := l.loop(l.Unit.Loops[x], x.LoopHead, plan)
+	_, loop := l.loop(l.Loops[x], x.LoopHead, plan)
 	if !loop.broken {
 		l.jump()
 	}
@@ -209,7 +209,7 @@ func (l *Lowerer) endless(x *syntax.Loop) Value {
 }
 
 func (l *Lowerer) forLoop(x *syntax.For) {
-	s, info := l.sequence(x.Iter), l.Unit.Loops[x]
+	s, info := l.sequence(x.Iter), l.Loops[x]
 	item := s.item
 	s.item = func(i *ir.Value) Value {
 		defer l.at(x.Pattern.Span().To(x.Iter.Span()))()
@@ -245,7 +245,7 @@ func (l *Lowerer) continueUnless(cond *ir.Value) { l.unless(cond, l.jump) }
 func (l *Lowerer) breakUnless(cond *ir.Value) { l.unless(cond, l.leaveLoop) }
 
 func (l *Lowerer) leaveLoop() {
-	l.raise(l.flow.loops[len(l.flow.loops)-1].stop)
+	l.raise(l.openLoops[len(l.openLoops)-1].stop)
 	l.jump()
 }
 

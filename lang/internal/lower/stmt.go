@@ -60,7 +60,7 @@ func (l *Lowerer) optional(x syntax.Expr) Value {
 
 // leaveUpTo stops every loop within the target, and gives the target.
 func (l *Lowerer) leaveUpTo(target *program.LoopInfo) *openLoop {
-	for _, loop := range slices.Backward(l.flow.loops) {
+	for _, loop := range slices.Backward(l.openLoops) {
 		if loop.info == target {
 			return loop
 		}

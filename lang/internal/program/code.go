@@ -57,12 +57,12 @@ func CodeOf(t *typing.Type) *Code {
 }
 
 func (c *Code) Key(t *typing.Type) string {
-	switch {
-	case c.Kind == NamedCode:
+	switch c.Kind {
+	case NamedCode:
 		return fmt.Sprintf("named %s %p %s", c.Name, c.Pinned, typing.Keys(c.TypeArgs))
-	case c.Kind == ConstructorCode:
+	case ConstructorCode:
 		return fmt.Sprintf("constructor %s %s", c.Name, t.Sig.Result.Key())
-	case c.Kind == BuiltinCode:
+	case BuiltinCode:
 		return fmt.Sprintf("built-in %s %s", c.Name, t)
 	}
 	return fmt.Sprintf("%d %s %p %d %p %p %p %s", c.Kind, c.Name, c.Span.Source, c.Span.Start, c.Owner, c.Unit, c.Frozen, t.Sig.Text(false))
