@@ -36,6 +36,7 @@ type Folding struct {
 const (
 	maxPrimalWidth  = 72
 	maxDerivedWidth = 44
+	maxHeaderWidth  = 120 // with types, unless the caller gives a width
 	// maxRepeatedWidth is for an index, a length or a condition, which is written out at each of its uses.
 	maxRepeatedWidth = 20
 )

@@ -20,7 +20,7 @@ type writer struct {
 func (d *folder) write(f *ir.Func) []Line {
 	w := &writer{printer: d.printer(d.spell), folder: d}
 	w.familiar, w.unseen = true, handedOn(d.Before, d.Funcs[0], map[*ir.Value]bool{})
-	if w.header(f, true); d.Width > 0 && uniseg.StringWidth(w.lines[0].Code()) > d.Width {
+	if w.header(f, true); uniseg.StringWidth(w.lines[0].Code()) > cmp.Or(d.Width, maxHeaderWidth) {
 		w.lines = nil
 		w.header(f, false)
 	}
