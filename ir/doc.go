@@ -10,6 +10,8 @@
 //	source                     IR
 //	f64 f32 i64 i32 bool       the same
 //	(T, U), a struct           one value per leaf, in written order
+//	an enum                    a tag, then the leaves of every variant
+//	String                     [i32]
 //	[T]                        one array per leaf of T, so [(f64, i64)] is [f64] and [i64]
 //	a closure                  a Func whose first parameters are the captures
 //	&mut T                     a parameter and a result

@@ -37,7 +37,7 @@ func derivativeOf(f *lang.Function, op ir.Op) (*ir.Instr, error) {
 			Help:    "a parameter is differentiable if it holds a float and is not marked no_diff",
 		}
 	}
-	if strings.Contains(f.ResultType, "fn(") {
+	if f.GivesFunction {
 		return nil, &ir.Error{
 			Message: fmt.Sprintf("%s returns a function, which has no derivative", f.Name),
 			Help:    fmt.Sprintf("give it its arguments, and look at the function %s(…)", f.Name),

@@ -37,7 +37,7 @@ func (c *call) showRule() error {
 		rule.Written = append(rule.Written, written.Span)
 	}
 	f, err := c.ruleSubject(name)
-	if err == nil && !strings.Contains(f.ResultType, "fn(") && !slices.ContainsFunc(f.Func.Results, ir.Type.HasFloats) {
+	if err == nil && !f.GivesFunction && !slices.ContainsFunc(f.Func.Results, ir.Type.HasFloats) {
 		return c.show(display.Document{display.Sentence("%s needs no rule: it gives %s, which has no derivative.", name, f.ResultType)})
 	}
 	if err == nil {
