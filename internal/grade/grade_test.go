@@ -128,7 +128,7 @@ func TestAMarkDependsOnlyOnTheAnswer(t *testing.T) {
 			s.insert(0, "fn even(n: i64, x: f64) -> f64 { if n == 0 { x } else { odd(n - 1, x) } }\nfn odd(n: i64, x: f64) -> f64 { even(n - 1, x) }", 96)
 		}, all, ""},
 		"a new title":      {func(s student) { s.Title = "Ada's homework" }, all, ""},
-		"a slip":           {func(s student) { s.replace("let mut dt = 1.0", "let mut dt = 0.0") }, "pass pass fail", "n = 0"},
+		"a slip":           {func(s student) { s.replace("let mut dt = 1.0", "let mut dt = 0.0") }, "pass pass fail", "n is 0"},
 		"a check disarmed": {func(s student) { s.replace(formula, "0.0"); s.insert(0, "fn assert_close(a: f64, b: f64) {}", 99) }, "fail pass pass", ""},
 		"the given bent": {func(s student) {
 			s.replace("dt = 1.0", "dt = 0.0")
