@@ -15,7 +15,7 @@ func TestOnArm64(t *testing.T) {
 	for _, run := range []struct{ pkg, tests, flags string }{
 		{"./internal/maths", "Bits|Edges|Kernel", ""},
 		{"./internal/jit", "Agree|Error|Recurs|Endless|Globals|AnAnd", "-programs=100"},
-		{".", "TestEnginesPrintTheSame|TestCases/^engine=jit$", ""},
+		{".", "TestCases///^engine=(interp|jit)$", ""},
 	} {
 		args := append([]string{"test", "-v", "-exec=qemu-aarch64", run.pkg, "-run=" + run.tests}, strings.Fields(run.flags)...)
 		command := exec.CommandContext(t.Context(), "go", args...)

@@ -11,6 +11,8 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/google/go-cmp/cmp"
+
 	"github.com/adrepl/adrepl/session"
 )
 
@@ -26,32 +28,42 @@ func TestCases(t *testing.T) {
 	if len(paths) == 0 {
 		t.Fatal("there are no cases")
 	}
-	for _, settings := range []string{
-		"engine=auto",
-		"engine=interp",
-		"engine=jit",
-		"engine=interp,opt=off,save=all",
-		"engine=jit,opt=off,save=all",
-		"tape=stack",
-		"tape=static",
-	} {
-		for _, path := range paths {
-			name := filepath.ToSlash(path[len(cases)+1:])
-			t.Run(settings+"/"+name, func(t *testing.T) {
-				t.Parallel()
-				checkCase(t, path, settings)
-			})
-		}
+	for _, path := range paths {
+		t.Run(filepath.ToSlash(path[len(cases)+1:]), func(t *testing.T) {
+			t.Parallel()
+			data, err := os.ReadFile(path)
+			if err != nil {
+				t.Fatal(err)
+			}
+			transcripts := map[string][]string{}
+			for _, settings := range caseSettings {
+				t.Run(settings, func(t *testing.T) {
+					got, failure := runCase(t, session.Input{Name: path, Path: path, Text: string(data)}, settings)
+					transcripts[settings] = append(slices.Clip(got), failure)
+					checkCase(t, path, string(data), settings, got, failure)
+				})
+			}
+			// A case allows for rounding, but between the engines not a character may differ.
+			if interpreted, compiled := transcripts["engine=interp"], transcripts["engine=jit"]; interpreted != nil && compiled != nil {
+				if diff := cmp.Diff(interpreted, compiled); diff != "" {
+					t.Errorf("-interp +jit:\n%s", diff)
+				}
+			}
+		})
 	}
 }
 
-func checkCase(t *testing.T, path, settings string) {
-	data, err := os.ReadFile(path)
-	if err != nil {
-		t.Fatal(err)
-	}
-	source := string(data)
-	got, failure := runCase(t, session.Input{Name: path, Path: path, Text: source}, settings)
+var caseSettings = []string{
+	"engine=auto",
+	"engine=interp",
+	"engine=jit",
+	"engine=interp,opt=off,save=all",
+	"engine=jit,opt=off,save=all",
+	"tape=stack",
+	"tape=static",
+}
+
+func checkCase(t *testing.T, path, source, settings string, got []string, failure string) {
 	var want []string
 	for _, match := range regexp.MustCompile(`// => (.*)`).FindAllStringSubmatch(source, -1) {
 		want = append(want, strings.TrimSpace(match[1]))

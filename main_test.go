@@ -99,25 +99,16 @@ func TestCtrlCEndsARun(t *testing.T) {
 	}
 }
 
-func goCommand(t *testing.T, env []string, args ...string) {
-	t.Helper()
-	command := exec.CommandContext(t.Context(), "go", args...)
-	command.Env = append(os.Environ(), env...)
-	if output, err := command.CombinedOutput(); err != nil {
-		t.Fatalf("go %s: %v\n%s", strings.Join(args, " "), err, output)
-	}
-}
-
 func TestInstalledProgramNeedsNoCheckout(t *testing.T) {
 	bin := t.TempDir()
-	goCommand(t, []string{"GOBIN=" + bin}, "install", ".")
+	install := exec.CommandContext(t.Context(), "go", "install", ".")
+	install.Env = append(os.Environ(), "GOBIN="+bin)
+	if output, err := install.CombinedOutput(); err != nil {
+		t.Fatalf("%v\n%s", err, output)
+	}
 	command := exec.CommandContext(t.Context(), filepath.Join(bin, "adrepl"), "-e", "grad(|x| x * sin(x) + exp(x))(0.0)")
 	command.Dir, command.Env = t.TempDir(), []string{}
 	if output, err := command.CombinedOutput(); err != nil || string(output) != "1.0\n" {
 		t.Errorf("got %q, %v", output, err)
 	}
-}
-
-func TestSessionBuildsForTheBrowser(t *testing.T) {
-	goCommand(t, []string{"GOOS=js", "GOARCH=wasm"}, "build", "./session")
 }

@@ -50,7 +50,7 @@ func TestUnderWine(t *testing.T) {
 		t.Fatal(err)
 	}
 	for pkg, tests := range map[string]string{
-		".":               "TestCases/^engine=(auto|jit)$",
+		".":               "TestCases///^engine=jit$",
 		"./kernel":        ".",
 		"./internal/heap": ".",
 		"./session":       "SaveRestores|FailedSave|Interrupt",

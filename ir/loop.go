@@ -27,6 +27,9 @@ func (in *Instr) Hi() *Value { return in.Args[1] }
 // Bound is the most trips that an OpLoop makes, or NoBound.
 func (in *Instr) Bound() *Value { return in.Args[0] }
 
+// Enters says whether an OpLoop makes its first trip.
+func (in *Instr) Enters() *Value { return in.Args[1] }
+
 // Counter is the counter of a loop's body. In an OpLoop it counts the trips from 0.
 func (b *Block) Counter() *Value { return b.Params[0] }
 

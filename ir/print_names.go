@@ -53,12 +53,9 @@ func nameValues(body *Block, names map[*Value]string) {
 	n.block(body)
 }
 
-// StaticTapePrefix starts the name of each field of a static tape.
-const StaticTapePrefix = "tape."
-
 // isRunning reports whether v is one state of something that is built up step by step: an adjoint, or a field of the tape.
 func isRunning(v *Value) bool {
-	return v != nil && !v.IsConst() && v.Name != "" && (v.Role == Adjoint || strings.HasPrefix(v.Name, "∂") || strings.HasPrefix(v.Name, StaticTapePrefix))
+	return v != nil && !v.IsConst() && v.Name != "" && (v.Role == Adjoint || strings.HasPrefix(v.Name, "∂") || v.InTape)
 }
 
 // survey finds the extents of blocks and the uses of adjoints.

@@ -27,6 +27,8 @@ type Value struct {
 	Bits uint64
 	// Undef marks a constant that stands in on a path where nobody reads it. It runs as zero.
 	Undef bool
+	// InTape marks a field of a static tape.
+	InTape bool
 
 	// Origin is the value, in the function that was differentiated, of which this
 	// is the copy, the tangent or the adjoint.
@@ -61,7 +63,7 @@ func (v *Value) Int() int64 { return int64(v.Bits) }
 
 // Like gives v the name, role and origin of model, and returns v.
 func (v *Value) Like(model *Value) *Value {
-	v.Name, v.Role, v.Origin = model.Name, model.Role, model.Origin
+	v.Name, v.Role, v.InTape, v.Origin = model.Name, model.Role, model.InTape, model.Origin
 	return v
 }
 

@@ -2,7 +2,6 @@ package display
 
 import (
 	"fmt"
-	"strings"
 
 	"github.com/adrepl/adrepl/internal/listing"
 	"github.com/adrepl/adrepl/ir"
@@ -38,7 +37,7 @@ func ValueStyle(v *ir.Value) Style {
 	switch {
 	case v == nil:
 		return OutOfScope
-	case v.Type.Kind == ir.Tape || strings.HasPrefix(v.Name, ir.StaticTapePrefix):
+	case v.Type.Kind == ir.Tape || v.InTape:
 		return Tape
 	}
 	return RoleStyle(v.Role)

@@ -255,10 +255,15 @@ func (r *recorder) Before(in *ir.Instr, frame engine.Frame) {
 	case in.Op == ir.OpCall && in.Callee.Builtin && in.Span.IsUsers() && !r.isWhole:
 		r.beginBuiltin(in, frame)
 	case in.Op == ir.OpCall && r.hidden == 0 && r.openings[in].Printed != nil:
-		r.next(CallStep, r.openings[in], in.Args, frame)
+		args := in.Args
+		if in.Callee.Schedule != nil && !r.isWhole {
+			args = nil
+		}
+		r.next(CallStep, r.openings[in], args, frame)
 	case hasLine && in.Op.IsLoop() && !r.isWhole:
-		if fresh := r.fresh[in]; slices.ContainsFunc(fresh, (*ir.Value).IsArray) {
-			r.next(LineStep, code, fresh, frame) // the rows of its trips have only numbers
+		// The rows of its trips show only numbers, and there may be no trip.
+		if fresh := r.fresh[in]; slices.ContainsFunc(fresh, (*ir.Value).IsArray) || len(fresh) > 0 && makesNoTrip(in, frame) {
+			r.next(LineStep, code, fresh, frame)
 		}
 	case hasLine && (in.Op == ir.OpIf || len(in.Results) == 0 && len(in.Blocks) == 0):
 		r.next(LineStep, code, in.Args, frame)
@@ -299,4 +304,12 @@ func (r *recorder) readElement(s *Step, write *ir.Instr, frame engine.Frame) {
 		word = frame.Heap().Peek(heap.Ref(word), int64(frame.Word(index)))
 	}
 	s.Of, s.Values = write.Results, []Value{excerptOf(frame.Heap(), word, write.Result().Type.At(len(s.Path)), r.room())}
+}
+
+func makesNoTrip(loop *ir.Instr, frame engine.Frame) bool {
+	word := func(v *ir.Value) int64 { return int64(frame.Word(v)) }
+	if loop.Op == ir.OpLoop {
+		return word(loop.Enters()) == 0
+	}
+	return word(loop.Lo()) >= word(loop.Hi())
 }

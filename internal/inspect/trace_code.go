@@ -18,6 +18,8 @@ type tracedCode struct {
 	yields   map[*ir.Block][]CodeLine
 	fresh    map[*ir.Instr][]*ir.Value // what the variables that start anew in each loop start from
 	blocks   map[*ir.Block]bool        // that are shown, as the insides of map and its like are not
+	// measuring has the functions of a checkpoint's schedule that only measure the loop.
+	measuring map[*ir.Func]bool
 
 	pushes *Savings
 	// final has what the final code saves for the built-in that is called at each place.
@@ -30,7 +32,7 @@ type tracedCode struct {
 func newTracedCode(f *ir.Func, d *ad.Derivation, isWhole bool) *tracedCode {
 	c := &tracedCode{
 		isWhole: isWhole || d == nil, builtins: purity{}, lines: map[*ir.Instr]CodeLine{}, openings: map[*ir.Instr]CodeLine{},
-		fresh:  map[*ir.Instr][]*ir.Value{},
+		fresh: map[*ir.Instr][]*ir.Value{}, measuring: map[*ir.Func]bool{},
 		yields: map[*ir.Block][]CodeLine{}, blocks: map[*ir.Block]bool{}, final: map[ir.Span][]Saving{},
 	}
 	list, how, primal := listing.Of(f), listing.Folding{InOrder: true}, f
@@ -50,6 +52,8 @@ func newTracedCode(f *ir.Func, d *ad.Derivation, isWhole bool) *tracedCode {
 		case i > 0 && (c.isOpaque(g) || g.Builtin && !c.isWhole):
 		case c.isWhole:
 			c.index(list.Print(g))
+		case g.Schedule != nil:
+			c.indexSchedule(list.Print(g))
 		default:
 			c.index(list.Fold(g, how))
 		}
@@ -59,7 +63,7 @@ func newTracedCode(f *ir.Func, d *ad.Derivation, isWhole bool) *tracedCode {
 
 // isOpaque reports whether a call of f is one step. With nothing left out, a built-in that uses the tape is opened.
 func (c *tracedCode) isOpaque(f *ir.Func) bool {
-	return c.builtins.isBuiltin(f) && (!c.isWhole || !takesTape(f))
+	return c.measuring[f] || c.builtins.isBuiltin(f) && (!c.isWhole || !takesTape(f))
 }
 
 func (c *tracedCode) index(printed *listing.Printed) {
@@ -91,6 +95,16 @@ func (c *tracedCode) index(printed *listing.Printed) {
 			if line.Instr != nil || slices.ContainsFunc(line.Values, computes) && printed != c.root {
 				c.yields[line.Block] = append(c.yields[line.Block], CodeLine{printed, i, line.Instr})
 			}
+		}
+	}
+}
+
+// indexSchedule leaves out the arithmetic that places a checkpoint's snapshots, and keeps the trips that it runs again.
+func (c *tracedCode) indexSchedule(printed *listing.Printed) {
+	c.measuring[printed.Func] = !slices.ContainsFunc(ir.Reachable(printed.Func), func(g *ir.Func) bool { return g.Replay })
+	for i, line := range printed.Lines {
+		if line.Part == listing.InstrLine && line.Instr.Op == ir.OpCall && line.Instr.Callee.Schedule == nil {
+			c.openings[line.Instr] = CodeLine{printed, i, line.Instr}
 		}
 	}
 }

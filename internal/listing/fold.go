@@ -14,7 +14,6 @@ import (
 	"cmp"
 	"maps"
 	"slices"
-	"strings"
 
 	"github.com/adrepl/adrepl/ir"
 )
@@ -180,7 +179,7 @@ func assignLast(instrs []*ir.Instr) []*ir.Instr {
 
 // variableOrField lets a field of the static tape keep its name.
 func variableOrField(v *ir.Value) string {
-	if strings.HasPrefix(v.Name, ir.StaticTapePrefix) {
+	if v.InTape {
 		return v.Name
 	}
 	return Variable(v)

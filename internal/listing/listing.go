@@ -114,6 +114,9 @@ func (p *Printed) List(values []*ir.Value) Line { return p.line(func(w *printer)
 // Expression is what in computes, as the function's lines write it.
 func (p *Printed) Expression(in *ir.Instr) Line { return p.line(func(w *printer) { w.expression(in) }) }
 
+// NameOf is the name of a function that p calls.
+func (p *Printed) NameOf(callee *ir.Func) string { return p.list.FuncName(callee) }
+
 func (p *Printed) String() string {
 	var text strings.Builder
 	for _, line := range p.Lines {

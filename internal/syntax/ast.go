@@ -160,6 +160,9 @@ type (
 		Whole   bool   // written as an integer, but too large for one
 	}
 
+	// Unset is the value of `let x;`, which an assignment must replace before x is read.
+	Unset struct{ expr }
+
 	// Bool is `true` or `false`.
 	Bool struct {
 		expr

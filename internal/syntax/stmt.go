@@ -171,8 +171,12 @@ func (p *parser) let() *Let {
 		let.Type = p.typ()
 	}
 	if p.tok.is(";") {
-		p.failUnlessHabit(let.Pattern.Span(), "a variable needs a value from the start",
-			"write `let mut x = 0.0;`, or `let x = if c { a } else { b };`")
+		if let.Const || len(p.open) == 0 {
+			p.failUnlessHabit(let.Pattern.Span(), "a global needs a value from the start",
+				"write `let mut x = 0.0;`, or `let x = if c { a } else { b };`")
+		}
+		let.Value = At(let.Pattern.Span(), &Unset{})
+		return let
 	}
 	p.expect("=")
 	let.Value = p.expr()

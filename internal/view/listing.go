@@ -91,8 +91,8 @@ func staticTape(list *listing.Listing, limit int) []display.Block {
 	var fields display.Code
 	for _, in := range list.Funcs[0].Body.Instrs {
 		for _, v := range in.Results {
-			if in.Op != ir.OpFill && strings.HasPrefix(v.Name, ir.StaticTapePrefix) {
-				name := strings.TrimPrefix(list.Name(v), ir.StaticTapePrefix)
+			if in.Op != ir.OpFill && v.InTape {
+				_, name, _ := strings.Cut(list.Name(v), ".")
 				fields = append(fields, display.NewLine(display.Plain.Of("  "), display.Tape.Of(name), display.Plain.Of(": "+v.Type.String()+",")))
 			}
 		}

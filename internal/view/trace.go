@@ -145,6 +145,9 @@ func (t tracer) operation(s inspect.Step) []display.Span {
 	case inspect.TripStep:
 		return append([]display.Span{display.Strong.Of(in.Op.String() + " ")}, names()...)
 	case inspect.CallStep:
+		if isSchedule(s.Code.Func) && !t.Whole { // its arguments are computed by steps that are not shown
+			return []display.Span{display.Strong.Of("call "), display.Plain.Of(s.Code.NameOf(in.Callee))}
+		}
 		return append([]display.Span{display.Strong.Of("call ")}, spansOf(s.Code.Expression(in))...)
 	case inspect.EndStep:
 		return append(names(), display.Plain.Of(" = "), display.Strong.Of(in.Op.String()), display.Plain.Of(" …"))

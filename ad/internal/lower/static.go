@@ -3,7 +3,6 @@ package lower
 import (
 	"fmt"
 	"slices"
-	"strings"
 
 	"github.com/adrepl/adrepl/ad/internal/build"
 	"github.com/adrepl/adrepl/ad/internal/list"
@@ -78,7 +77,7 @@ func (s *staticTape) block(block *ir.Block, tape *ir.Value, fields []*ir.Value) 
 			continue
 		case in.Op == ir.OpPop:
 			s.popped[in.Result()] = taken[0]
-			if read := taken[0].Def; read != nil && read.Op == ir.OpGet && read.Parent == block && strings.HasPrefix(taken[0].Name, ir.StaticTapePrefix) {
+			if read := taken[0].Def; read != nil && read.Op == ir.OpGet && read.Parent == block && taken[0].InTape {
 				taken[0].Like(in.Result())
 			}
 			continue
@@ -96,7 +95,11 @@ func (s *staticTape) block(block *ir.Block, tape *ir.Value, fields []*ir.Value) 
 
 // field names v as the tape's copy of another value.
 func field(v, of *ir.Value) *ir.Value {
-	v.Name, v.Role = ir.StaticTapePrefix+strings.TrimPrefix(of.Name, ir.StaticTapePrefix), ir.Primal
+	name := of.Name
+	if !of.InTape {
+		name = "tape." + name
+	}
+	v.Name, v.Role, v.InTape = name, ir.Primal, true
 	return v
 }
 

@@ -37,7 +37,7 @@ func (e *function) whileLoop(l *loop) {
 	body := l.Body()
 	l.counter = e.Copy(e.Int(0))
 	e.Block(func(done *x64.Label) {
-		e.JumpIf(e.cond(l.Args[1]).Not(), done)
+		e.JumpIf(e.cond(l.Enters()).Not(), done)
 		e.Loop(func(again *x64.Label) {
 			e.name(body.Counter(), l.counter)
 			e.block(body)

@@ -35,6 +35,8 @@ func (c *Checker) infer(x syntax.Expr) *typing.Type {
 		return c.floatLiteral(x)
 	case *syntax.Bool:
 		return typing.ScalarOf(ir.Bool)
+	case *syntax.Unset:
+		return c.unset(x)
 	case *syntax.Tuple:
 		return typing.Bounded(x.Span(), typing.TupleOf(lists.Map(x.Elems, c.expr)...))
 	case *syntax.Array:

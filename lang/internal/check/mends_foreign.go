@@ -62,7 +62,7 @@ func foreignName(name string) string {
 		"length": "len(a)", "size": "len(a), and len(a[0]) for the columns", "shape": "len(a), and len(a[0]) for the columns", "append": "a.push(v)", "push_back": "a.push(v)",
 		"println": "println!(…) or print(…)", "printf": "println!(…) or print(…)", "disp": "print(…)", "puts": "print(…)",
 		"format": "format!(…)", "str": `format!("{}", x)`, "parse": "parse_f64(s)", "vec": "vec![…]", "panic": "panic!(…)",
-		"saturating_sub": "max(a - b, 0)", "from_fn": "array(n, |i| …)", "repeat": "[v; n]", "once": "[v]",
+		"from_fn": "array(n, |i| …)", "repeat": "[v; n]",
 		"fabs": "abs(x)", "fmax": "max(a, b)", "fmin": "min(a, b)", "fmod": "x % y", "mod": "x.rem_euclid(y)", "power": "x ** y", "square": "x ** 2",
 		"arcsin": "asin", "arccos": "acos", "arctan": "atan", "arctan2": "atan2", "isnan": "is_nan(x)", "isfinite": "x.is_finite()", "isinf": "x.is_infinite()",
 		"clip": "clamp(x, low, high)", "gammaln": "lgamma(x)", "to_f64": "x as f64", "astype": "x as f64", "logaddexp": "logsumexp([a, b])",
@@ -107,6 +107,8 @@ func foreignType(name string) string {
 		return "Self is the type of the impl that it stands in"
 	case "box", "rc":
 		return "leave it out: every value is copied as needed. To link values, keep them in an array and store indices"
+	case "instant", "duration":
+		return "a program has no clock; to time a call, write :time CALL"
 	case "hashmap", "btreemap", "hashset", "vecdeque":
 		return "the only collection is the array, Vec<T>"
 	}

@@ -51,11 +51,9 @@ func (c *Checker) block(x *syntax.Block) *typing.Type {
 	c.blocks++
 	defer func() { c.blocks-- }()
 	defer c.leaveScope(mark)
+	refuseTopLevelItems(x)
 	for _, s := range x.Stmts {
 		if fn, ok := s.(*syntax.Func); ok {
-			if len(fn.TypeParams) > 0 {
-				fault.At(fn.Name.Span(), "move it out of the block", "a generic function can only stand at top level")
-			}
 			c.declare(&program.Variable{Name: fn.Name.Name, Type: c.ItemType(fn), Span: fn.Name.Span(), Item: fn})
 		}
 	}
@@ -75,7 +73,22 @@ func (c *Checker) block(x *syntax.Block) *typing.Type {
 		t = c.Never()
 	}
 	c.diverged = c.diverged || unreachable
+	c.refuseReadsOfUnset(x)
 	return t
+}
+
+// refuseTopLevelItems comes before the rest of a block, which would only say that they are not defined.
+func refuseTopLevelItems(x *syntax.Block) {
+	for _, s := range x.Stmts {
+		switch s := s.(type) {
+		case *syntax.Func:
+			if len(s.TypeParams) > 0 {
+				fault.At(s.Name.Span(), "move it out of the block", "a generic function can only stand at top level")
+			}
+		case *syntax.Struct, *syntax.Enum, *syntax.Alias, *syntax.Impl, *syntax.Trait:
+			fault.At(s.Span(), "move it out of the block", "this can only stand at top level")
+		}
+	}
 }
 
 func (c *Checker) Stmt(s syntax.Stmt) {
@@ -125,6 +138,9 @@ func (c *Checker) let(s *syntax.Let) {
 	}
 	mark := len(c.Variables)
 	c.pattern(s.Pattern, t, "", c.referenceIn(s.Value, s.Pattern))
+	for _, v := range c.unsetBy(s) {
+		v.Mutable = true
+	}
 	if isName {
 		v := c.Declared[name]
 		_, isLiteral := s.Value.(*syntax.Int)

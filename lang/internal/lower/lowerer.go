@@ -128,6 +128,8 @@ func (l *Lowerer) evaluate(x syntax.Expr, t *typing.Type) Value {
 		return Value{t, []*ir.Value{ir.FloatConst(ir.F64, x.Value)}}
 	case *syntax.Bool:
 		return Leaf(ir.BoolConst(x.Value))
+	case *syntax.Unset:
+		return Value{t, lists.Map(t.Leaves(), ir.Zero)}
 	case *syntax.String:
 		if t.Form == typing.TextForm {
 			return Value{Type: t}
