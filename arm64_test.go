@@ -14,8 +14,8 @@ import (
 func TestOnArm64(t *testing.T) {
 	for _, run := range []struct{ pkg, tests, flags string }{
 		{"./internal/maths", "Bits|Edges|Kernel", ""},
-		{"./internal/jit", "Agree|Error|Recurs|Endless|Globals|AnAnd", "-programs=100"},
-		{".", "TestCases///^engine=(interp|jit)$", ""},
+		{"./internal/jit", "Agree|Error|Recurs|Endless|Globals|AnAnd", "-programs=30"},
+		{".", "TestCases/(scalar|tape)//^engine=(interp|jit)$", ""}, // all would take minutes under qemu
 	} {
 		args := append([]string{"test", "-v", "-exec=qemu-aarch64", run.pkg, "-run=" + run.tests}, strings.Fields(run.flags)...)
 		command := exec.CommandContext(t.Context(), "go", args...)

@@ -31,17 +31,9 @@ func TestCases(t *testing.T) {
 	for _, path := range paths {
 		t.Run(filepath.ToSlash(path[len(cases)+1:]), func(t *testing.T) {
 			t.Parallel()
-			data, err := os.ReadFile(path)
-			if err != nil {
-				t.Fatal(err)
-			}
 			transcripts := map[string][]string{}
 			for _, settings := range caseSettings {
-				t.Run(settings, func(t *testing.T) {
-					got, failure := runCase(t, session.Input{Name: path, Path: path, Text: string(data)}, settings)
-					transcripts[settings] = append(slices.Clip(got), failure)
-					checkCase(t, path, string(data), settings, got, failure)
-				})
+				t.Run(settings, func(t *testing.T) { transcripts[settings] = checkCase(t, path, settings) })
 			}
 			// A case allows for rounding, but between the engines not a character may differ.
 			if interpreted, compiled := transcripts["engine=interp"], transcripts["engine=jit"]; interpreted != nil && compiled != nil {
@@ -63,7 +55,14 @@ var caseSettings = []string{
 	"tape=static",
 }
 
-func checkCase(t *testing.T, path, source, settings string, got []string, failure string) {
+// checkCase gives the lines that the case printed, and then its error.
+func checkCase(t *testing.T, path, settings string) []string {
+	data, err := os.ReadFile(path)
+	if err != nil {
+		t.Fatal(err)
+	}
+	source := string(data)
+	got, failure := runCase(t, session.Input{Name: path, Path: path, Text: source}, settings)
 	var want []string
 	for _, match := range regexp.MustCompile(`// => (.*)`).FindAllStringSubmatch(source, -1) {
 		want = append(want, strings.TrimSpace(match[1]))
@@ -97,6 +96,7 @@ func checkCase(t *testing.T, path, source, settings string, got []string, failur
 			t.Errorf("line %d of the output is %.300s, want %.300s", i+1, got[i], want[i])
 		}
 	}
+	return append(got, failure)
 }
 
 func runCase(t *testing.T, input session.Input, settings string) (lines []string, failure string) {

@@ -20,7 +20,10 @@ import (
 
 var update = flag.Bool("update", false, "rewrite the expected output in testdata/scripts")
 
-func TestMain(m *testing.M) { testscript.Main(m, map[string]func(){"adrepl": main}) }
+func TestMain(m *testing.M) {
+	debug.SetGCPercent(400) // nearly all that a compilation makes is garbage at once
+	testscript.Main(m, map[string]func(){"adrepl": main})
+}
 
 func TestScripts(t *testing.T) {
 	testscript.Run(t, testscript.Params{

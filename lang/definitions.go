@@ -205,7 +205,7 @@ func (w *Workspace) Rules(name string) []Rule {
 	} else {
 		rules = w.world.Rules[program.Topic{Name: program.Canonical(name)}]
 		if !slices.ContainsFunc(rules, func(r program.Rule) bool { return r.Attribute == "jvp" }) {
-			rules = slices.Concat(program.Prelude().Rules[program.Canonical(name)], rules)
+			rules = slices.Concat(program.Prelude().Rules(program.Canonical(name)), rules)
 		}
 	}
 	return lists.Map(rules, func(r program.Rule) Rule { return Rule{r.Attribute, r.Def.Name, r.Def.Span} })

@@ -58,8 +58,8 @@ func TestCasesLowerToValidIR(t *testing.T) {
 
 func TestPreludeLowersAtEveryType(t *testing.T) {
 	w, seen := NewWorkspace(), lists.Set[*ir.Func]{}
-	for _, name := range slices.Sorted(maps.Keys(program.Prelude().Functions)) {
-		fn := program.Prelude().Functions[name].Func
+	for _, name := range slices.Sorted(maps.Keys(program.Prelude().Heads)) {
+		fn := program.Prelude().Function(name).Func
 		kinds := []ir.Kind{ir.F64, ir.F32}
 		if strings.Contains(fn.Params[0].Span().Text(), "Number") {
 			kinds = append(kinds, ir.I64, ir.I32)

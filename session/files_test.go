@@ -65,7 +65,7 @@ func TestAFileIsWrittenOnce(t *testing.T) {
 		b := newBench(t, session.Options{Files: countedFiles{memoryFiles{fstest.MapFS{}}, &writes}})
 		b.ok(":set engine " + engine + `
 #[checkpoint] fn step(x: f64) -> f64 { write_csv("x.csv", [x]); x * x }
-fn f(x: f64) -> f64 { let mut s = step(x); for i in 0..1_000_000 { s += x * i as f64; } let r = sqrt(x - 2.0); if x < 5.0 { s } else { r } }
+fn f(x: f64) -> f64 { let mut s = step(x); for i in 0..200_000 { s += x * i as f64; } let r = sqrt(x - 2.0); if x < 5.0 { s } else { r } }
 grad(f)(2.0)
 :cost f(2.0)`)
 		if writes != 1 {

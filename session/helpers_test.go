@@ -3,6 +3,7 @@ package session_test
 import (
 	"context"
 	"os"
+	"runtime/debug"
 	"strings"
 	"testing"
 
@@ -13,6 +14,7 @@ func TestMain(m *testing.M) {
 	if err := os.Setenv("ADREPL_VERIFY", "1"); err != nil {
 		panic(err)
 	}
+	debug.SetGCPercent(400) // nearly all that a compilation makes is garbage at once
 	m.Run()
 }
 

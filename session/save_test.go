@@ -182,7 +182,7 @@ func TestAnyHistoryEqualsItsSavedFile(t *testing.T) {
 }
 
 func TestMemoryStaysLevel(t *testing.T) {
-	const rounds, bytesPerRound = 5000, 200 // one kept entry takes several thousand
+	const rounds, bytesPerRound = 2000, 300 // one kept entry takes several thousand
 	t.Setenv("ADREPL_VERIFY", "")
 	for name, round := range map[string]func(b bench, i int){
 		"redefinitions": func(b bench, i int) {

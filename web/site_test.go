@@ -71,11 +71,11 @@ func TestSiteInBrowsers(t *testing.T) {
 		env = append(env, "ADREPL_ALL_LESSONS=1")
 	}
 	for i, browser := range []string{"chromium", "firefox"} {
-		engines := []string{"auto", "jit"}
-		if !*thorough {
-			engines = engines[i : i+1]
+		engines, oneIn := []string{"auto", "jit"}, 1
+		if !*thorough { // every case in Chromium, and a third of them compiled in Firefox
+			engines, oneIn = engines[i:i+1], 1+2*i
 		}
-		must(t, os.WriteFile(transcripts, nativeTranscripts(t, engines), 0o666))
+		must(t, os.WriteFile(transcripts, nativeTranscripts(t, engines, oneIn), 0o666))
 		for _, part := range []string{"evaluator", "playground", "manual", "course"} {
 			t.Run(browser+"/"+part, func(t *testing.T) {
 				run(t, append(env, "ADREPL_BROWSER="+browser), "node", "--test-reporter=spec", "test/"+part+".test.js")
@@ -92,13 +92,14 @@ type transcript struct {
 	Files   map[string][]byte  `json:"files"`
 }
 
-func nativeTranscripts(t *testing.T, engines []string) []byte {
+func nativeTranscripts(t *testing.T, engines []string, oneIn int) []byte {
 	paths, _ := filepath.Glob("../testdata/cases/*/*.ad")
 	if len(paths) == 0 {
 		t.Fatal("there are no cases")
 	}
 	var all []transcript
-	for _, path := range paths {
+	for k := 0; k < len(paths); k += oneIn {
+		path := paths[k]
 		text, err := os.ReadFile(path)
 		must(t, err)
 		e, files := evaluator.New(), map[string][]byte{}

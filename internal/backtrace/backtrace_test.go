@@ -29,9 +29,10 @@ func TestAnErrorNamesTheCallsThatLedToIt(t *testing.T) {
 	} {
 		s, report, prints := session.New(session.Options{}), "", 0
 		err := s.Eval(t.Context(), session.Input{Text: program + entry}, func(out session.Output) {
-			if out.Kind == session.Error {
+			switch out.Kind {
+			case session.Error:
 				report = out.Text
-			} else if out.Kind == session.Print {
+			case session.Print:
 				prints++
 			}
 		})

@@ -69,7 +69,7 @@ func (a *attempt) include(d *definition, isStudents bool) {
 	}
 	a.order = append(a.order, d)
 	for _, key := range a.teacher.keys {
-		if !(isStudents && a.renamed[d.key]) && slices.Contains(a.teacher.byKey[key].belongs, d.key) {
+		if (!isStudents || !a.renamed[d.key]) && slices.Contains(a.teacher.byKey[key].belongs, d.key) {
 			a.resolve(key, false)
 		}
 	}

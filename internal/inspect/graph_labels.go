@@ -52,9 +52,10 @@ func (g *grapher) finish(root *ir.Func) (*Graph, error) {
 	}
 	g.nameResults()
 	for _, n := range g.nodes {
-		if n.Kind == InputNode {
+		switch n.Kind {
+		case InputNode:
 			n.Title = n.Results[0].Name
-		} else if n.Kind == OperationNode {
+		case OperationNode:
 			names := map[*ir.Value]string{}
 			g.nameOperands(n.term, names)
 			n.Title = n.Results[0].Name + " = " + g.list.SourceWith(n.term.in, names)

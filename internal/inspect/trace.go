@@ -179,7 +179,7 @@ func (r *recorder) next(kind StepKind, code CodeLine, values []*ir.Value, frame 
 		r.gap.Steps++
 		return nil
 	}
-	s := Step{Number: r.count, Kind: kind, Code: code, At: r.Call.f.Span, Depth: max(0, r.nested-1), Tape: r.snapshot(), Saved: saved, Skipped: r.gap}
+	s := Step{Number: r.count, Kind: kind, Code: code, At: r.f.Span, Depth: max(0, r.nested-1), Tape: r.snapshot(), Saved: saved, Skipped: r.gap}
 	if code.Instr != nil {
 		s.At = r.spanOf(code.Instr)
 	}

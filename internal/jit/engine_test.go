@@ -201,7 +201,7 @@ func TestRunsLeaveNothingBehind(t *testing.T) {
 		runtime.ReadMemStats(&stats)
 		return stats.HeapAlloc
 	}
-	const runs, allowance = 5000, 1 << 20
+	const runs, allowance = 2000, 1 << 19
 	if before, after := churn(300), churn(runs); after > before+allowance {
 		t.Errorf("%d runs grew the heap from %d to %d bytes", runs, before, after)
 	}

@@ -75,7 +75,7 @@ func knownElement(array *ir.Value, path []*ir.Value) *ir.Value {
 		case def.Op == ir.OpSet || def.Op == ir.OpPut:
 			if written := def.Path(); len(written) <= len(path) && slices.Equal(written, path[:len(written)]) {
 				array, path = def.Last(), path[len(written):]
-			} else if i.IsConst() && written[0].IsConst() && i != written[0] && array.Type.Rank == len(path) {
+			} else if i.IsConst() && written[0].IsConst() && i != written[0] && (array.Type.Rank == len(path) || !sparse) {
 				array = def.Args[0]
 			} else {
 				return nil

@@ -14,6 +14,7 @@ type function struct {
 	partner   string // a function that only calls this one, for mutual recursion
 	method    string // its name as a method of its first parameter
 	ruled     bool   // it has rules, or only calls one that has
+	clips     bool   // its forward rule clips the tangent
 	flat      bool   // its body has slope 0, and only its reverse rule knows better
 	run       func(args []value) (result value, frame env)
 }

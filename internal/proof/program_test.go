@@ -64,6 +64,9 @@ func generate(t *rapid.T, size int) program {
 	}
 	p.verdict = verdictOf(func() { o.at(o.point()) })
 	printed := slices.Clone(g.printed)
+	if p.verdict == finishes && g.isChaotic(o.at, o.point()) {
+		p.verdict = unfit
+	}
 	for _, q := range questions {
 		p.queries = append(p.queries, query{text: q.text})
 		if p.verdict == finishes {

@@ -11,7 +11,7 @@ type verdict int
 const (
 	finishes verdict = iota
 	fails            // the program has a run-time error
-	unfit            // it is too slow, too large or too close to a kink to be compared
+	unfit            // it is too slow, too large, chaotic or too close to a kink to be compared
 )
 
 func require(ok bool) {
@@ -44,6 +44,7 @@ type reference struct {
 	steps   int
 	peak    float64 // the largest magnitude so far, to which rounding errors are proportional
 	single  bool    // the program rounds to f32
+	coarse  bool    // it drops the last bits of each float, to show how far rounding is amplified
 	printed []string
 }
 
@@ -67,7 +68,22 @@ func (r *reference) note(v value) value {
 			r.note(part)
 		}
 	}
+	if r.coarse {
+		return v.each(func(x dual) dual { return append(dual{math.Float64frombits(math.Float64bits(x[0]) &^ 7)}, x[1:]...) })
+	}
 	return v
+}
+
+// isChaotic reports whether rounding alone can move the value of f at a point past the tolerance.
+// The derivatives' size tells that of active values, but not of the others.
+func (r *reference) isChaotic(f mapping, at value) (moves bool) {
+	defer func(before reference) { *r = before }(*r)
+	verdictOf(func() {
+		y := f(at).x[0]
+		r.coarse = true
+		moves = math.Abs(f(at).x[0]-y) > r.tolerance()*(1+r.peak)
+	})
+	return moves
 }
 
 // sign is that of a - b, where rounding could not change it.
@@ -106,6 +122,9 @@ func (r *reference) jvp(f mapping, at value, tangents []dual) (y, dy value) {
 // columns has the derivative of f by each float of at.
 func (r *reference) columns(f mapping, at value) []value {
 	n := len(at.floats())
+	if n == 0 {
+		f(at) // which may fail
+	}
 	return mapped(indices(n), func(k int) value {
 		unit := slices.Repeat([]dual{{0}}, n)
 		unit[k] = dual{1}

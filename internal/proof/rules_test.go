@@ -20,9 +20,10 @@ func clipped(x string) string {
 // ruledHelper adds a function with rules, and often one that calls it under a checkpoint.
 func (g *generator) ruledHelper(f *function) {
 	f.params, f.result = g.parameters(dataTypes), pick(g, differentiableTypes...)
-	// Its rules take first derivatives of f, which in forward mode would go through a flat body.
+	// Its rules take first derivatives of f, which in forward mode would go through a flat body,
+	// and through a clipped tangent would not be linear.
 	all := g.functions
-	if first := slices.IndexFunc(all, func(f *function) bool { return f.flat }); first >= 0 {
+	if first := slices.IndexFunc(all, func(f *function) bool { return f.flat || f.clips }); first >= 0 {
 		g.functions = all[:first]
 	}
 	g.define(f, scope{generator: g, order: maxOrder}, "")
@@ -50,7 +51,7 @@ func (g *generator) ruled(f *function) *function {
 	case forwards:
 		factor, body = 0.5, "0.5 * "+body
 		if backwards > 0 && g.oneIn(4) {
-			tangent = clipped(tangent)
+			tangent, twin.clips = clipped(tangent), true
 		}
 	case seed == "dy":
 		twin.flat, body = true, "detach("+body+")"

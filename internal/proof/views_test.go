@@ -128,7 +128,7 @@ func (v *viewer) checkNames(command, source string) {
 	for _, name := range word.FindAllString(remarks.ReplaceAllString(text, " "), -1) {
 		// ∂x may be told of, and x.0 is a field, wherever the program has x.
 		stem := strings.TrimLeft(name, "∂")
-		if madeUp.MatchString(name) && stem != "" && !slices.Contains(defined, name) && !(name != stem && slices.Contains(defined, stem)) && !isField(stem, source) {
+		if madeUp.MatchString(name) && stem != "" && !slices.Contains(defined, name) && !slices.Contains(defined, stem) && !isField(stem, source) {
 			v.fail("%s is not defined in %s:\n%s", name, command, text)
 		}
 	}

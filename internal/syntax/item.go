@@ -1,6 +1,9 @@
 package syntax
 
-import "fmt"
+import (
+	"fmt"
+	"strings"
+)
 
 // Items. The span of each takes in its attributes, but not its doc comment.
 type (
@@ -295,10 +298,23 @@ func (p *parser) function(start int, doc string, attrs []*Attr, needsBody bool) 
 	if p.fn = nil; p.accept("->") {
 		f.Result = p.typ()
 	}
-	if p.where(f.TypeParams); needsBody || !p.tok.is(";") {
+	if p.where(f.TypeParams); p.skipsBodies {
+		f.Body = p.skipBody()
+	} else if needsBody || !p.tok.is(";") {
 		f.Body = p.block()
 	}
 	return At(p.from(start), f)
+}
+
+func (p *parser) skipBody() *Block {
+	start, rest, closer := p.tok.start, p.scanner.text[p.tok.end:], "}\n"
+	if strings.HasPrefix(rest, "\n") {
+		closer = "\n}"
+	}
+	p.scanner.pos = p.tok.end + strings.Index(rest, closer) + strings.Index(closer, "}")
+	p.advance()
+	p.expect("}")
+	return At(p.from(start), &Block{})
 }
 
 func (p *parser) typedParam() *Param {

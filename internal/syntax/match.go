@@ -26,7 +26,7 @@ func (p *parser) atMatch() bool {
 			}
 		case t.is("=>"):
 			return true
-		case depth == 0 && (t.startsLine || t.is(",")), t.is(";") && (depth == 0 || inArms):
+		case depth == 0 && (t.startsLine || t.is(",")), t.is(";") && (depth == 0 || depth == 1 && inArms):
 			return false
 		}
 	}

@@ -28,6 +28,15 @@ func Parse(ctx context.Context, source *ir.Source) (*Input, error) {
 	return input, nil
 }
 
+// ParseHeads parses a library of functions, and leaves their bodies empty, for ParseEntry to
+// read when one is needed. A body must end with its line, or at the next line that starts with }.
+func ParseHeads(source *ir.Source) (entries []Stmt, err error) {
+	p := newParser(context.Background(), ir.Span{Source: source, End: len(source.Text)})
+	p.skipsBodies = true
+	err = p.run(func() { entries = p.entries() })
+	return entries, err
+}
+
 // ParseExpr parses part of a source, such as a command's argument, as one expression.
 func ParseExpr(ctx context.Context, span ir.Span) (Expr, error) {
 	p := newParser(ctx, span)
@@ -67,16 +76,17 @@ type parser struct {
 	prev    token
 	count   int // of tokens so far
 	mode
-	open       []token // the brackets not yet closed
-	nesting    int
-	entryStart int
-	warnings   []*ir.Error
-	errors     []*ir.Error // those that it has gone on from
-	recovers   bool
-	names      map[string]bool // those bound so far, to judge `n // k`
-	fn         *Func           // whose parameters are being parsed
-	inImpl     bool            // so self needs no type
-	unfinished bool            // the fault is that the text ended
+	open        []token // the brackets not yet closed
+	nesting     int
+	entryStart  int
+	warnings    []*ir.Error
+	errors      []*ir.Error // those that it has gone on from
+	recovers    bool
+	skipsBodies bool
+	names       map[string]bool // those bound so far, to judge `n // k`
+	fn          *Func           // whose parameters are being parsed
+	inImpl      bool            // so self needs no type
+	unfinished  bool            // the fault is that the text ended
 }
 
 // A mode is the rules that hold outside brackets.

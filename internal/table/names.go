@@ -98,7 +98,7 @@ func (t *table) asHeader(r record, below []record, names []string) (header recor
 		isRuled := strings.Trim(strings.Join(other.cells, ""), "-=_#") == ""
 		return !isRuled && (len(other.filled()) != width || slices.ContainsFunc(names, other.hasName))
 	}
-	return r, len(r.cells) == width && !isProse(r.cells) && !(r.comment && slices.ContainsFunc(below[:start], isRival))
+	return r, len(r.cells) == width && !isProse(r.cells) && (!r.comment || !slices.ContainsFunc(below[:start], isRival))
 }
 
 func isUnit(cell string) bool {

@@ -186,10 +186,10 @@ var sweepLooks = []struct {
 const sweepLabels = "123456789abcdefghijklmnopqrstuvwxyz"
 
 func (c cell) span() display.Span {
-	switch {
-	case c.sweep == 0:
+	switch c.sweep {
+	case 0:
 		return display.Faint.Of("·")
-	case c.sweep == someSweep:
+	case someSweep:
 		return display.Plain.Of("■")
 	}
 	label := "+"
@@ -210,10 +210,10 @@ func (c cell) htmlText() string {
 }
 
 func (c cell) look() string {
-	switch {
-	case c.sweep == 0:
+	switch c.sweep {
+	case 0:
 		return "background-color:rgba(128,128,128,0.14)"
-	case c.sweep == someSweep:
+	case someSweep:
 		return "background-color:#808080"
 	}
 	fill := sweepLooks[(c.sweep-1)%len(sweepLooks)].fill

@@ -17,8 +17,8 @@ const (
 func (g Graph) SVG(forFile bool) string {
 	l := g.layout()
 	svg := canvas{forFile: forFile}
-	fmt.Fprintf(&svg, `<svg xmlns="http://www.w3.org/2000/svg" width="%.0[1]f" height="%.0[2]f" viewBox="0 0 %.0[1]f %.0[2]f"`, l.width, l.height)
-	fmt.Fprintf(&svg, ` font-family="Menlo,Consolas,'DejaVu Sans Mono',monospace" font-size="%d" text-anchor="middle">`, fontSize)
+	svg.printf(`<svg xmlns="http://www.w3.org/2000/svg" width="%.0[1]f" height="%.0[2]f" viewBox="0 0 %.0[1]f %.0[2]f"`, l.width, l.height)
+	svg.printf(` font-family="Menlo,Consolas,'DejaVu Sans Mono',monospace" font-size="%d" text-anchor="middle">`, fontSize)
 	if forFile {
 		svg.WriteString("\n" + `<rect width="100%" height="100%" fill="#ffffff"/>` + "\n")
 	}
@@ -44,25 +44,27 @@ func (c *canvas) paint(part string, style display.Style) string {
 	return fmt.Sprintf(`%s="currentColor" class="%s"`, part, style.Class())
 }
 
+func (c *canvas) printf(format string, args ...any) { fmt.Fprintf(&c.Builder, format, args...) }
+
 func (r route) draw(svg *canvas) {
 	first, last, label := r.boxes[0], r.boxes[len(r.boxes)-1], r.boxes[len(r.boxes)-2]
 	x, y := first.port(first.below, r.boxes[1]), first.y+first.height/2
-	fmt.Fprintf(svg, `<path fill="none" stroke="%s" stroke-width="1.3" d="M%.1f %.1f`, edgeColour, x, y)
+	svg.printf(`<path fill="none" stroke="%s" stroke-width="1.3" d="M%.1f %.1f`, edgeColour, x, y)
 	for _, b := range r.boxes[1:] {
 		toX, toY := b.x, b.y-b.height/2
 		if b == last {
 			toX, toY = last.port(last.above, label), toY-arrowLength
 		}
-		fmt.Fprintf(svg, "C%.1f %.1[2]f %.1[3]f %.1[2]f %.1[3]f %.1[4]f", x, (y+toY)/2, toX, toY)
+		svg.printf("C%.1f %.1[2]f %.1[3]f %.1[2]f %.1[3]f %.1[4]f", x, (y+toY)/2, toX, toY)
 		if x, y = toX, toY; b != last {
 			y += b.height
 			if b == label && r.label != "" { // the line leaves a gap for its label
-				fmt.Fprintf(svg, "V%.1fM%.1f %.1f", b.y-lineHeight/2, x, b.y+lineHeight/2)
+				svg.printf("V%.1fM%.1f %.1f", b.y-lineHeight/2, x, b.y+lineHeight/2)
 			}
-			fmt.Fprintf(svg, "V%.1f", y)
+			svg.printf("V%.1f", y)
 		}
 	}
-	fmt.Fprintf(svg, `"/><path fill="%s" d="M%.1f %.1fh8l-4 %dz"/>`+"\n", edgeColour, x-4, y, arrowLength)
+	svg.printf(`"/><path fill="%s" d="M%.1f %.1fh8l-4 %dz"/>`+"\n", edgeColour, x-4, y, arrowLength)
 	if r.label != "" {
 		drawText(svg, label.x, label.y, display.Plain.Of(r.label))
 	}
@@ -81,7 +83,7 @@ func (n Node) draw(svg *canvas, b *box) {
 	if !svg.forFile {
 		place = display.PlaceAttributes(n.At)
 	}
-	fmt.Fprintf(svg, `<g%s><title>%s</title><rect x="%.1f" y="%.1f" width="%.1f" height="%.1f" rx="7" %s/>`+"\n",
+	svg.printf(`<g%s><title>%s</title><rect x="%.1f" y="%.1f" width="%.1f" height="%.1f" rx="7" %s/>`+"\n",
 		place, display.Escape(n.Tooltip), b.x-b.width/2, b.y-b.height/2, b.width, b.height, look)
 	for i, line := range n.Lines {
 		drawText(svg, b.x, b.y+(float64(i)-float64(len(n.Lines)-1)/2)*lineHeight, line)
@@ -95,5 +97,5 @@ func drawText(svg *canvas, x, y float64, span display.Span) {
 	if span.Style == display.Strong || span.Style == display.OutOfScope {
 		weight = ` font-weight="bold"`
 	}
-	fmt.Fprintf(svg, `<text x="%.1f" y="%.1f" %s%s>%s</text>`+"\n", x, y+fontSize*0.35, svg.paint("fill", span.Style), weight, display.Escape(span.Text))
+	svg.printf(`<text x="%.1f" y="%.1f" %s%s>%s</text>`+"\n", x, y+fontSize*0.35, svg.paint("fill", span.Style), weight, display.Escape(span.Text))
 }

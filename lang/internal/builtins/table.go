@@ -62,7 +62,7 @@ var cached struct {
 func byName() map[string]*builtin {
 	cached.once.Do(func() {
 		all := map[string]*builtin{}
-		for name, def := range program.Prelude().Functions {
+		for name, def := range program.Prelude().Heads {
 			if len(def.Func.Attrs) == 0 {
 				all[name] = writtenBuiltin(def)
 			}

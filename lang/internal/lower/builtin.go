@@ -70,7 +70,7 @@ func (l *Lowerer) LibraryFunc(name string, kind ir.Kind) *program.Instance {
 	if inst := w.Instances[key]; inst != nil {
 		return inst
 	}
-	def := program.Prelude().Functions[name]
+	def := program.Prelude().Function(name)
 	c := check.NewChecker(l.job.Job, w)
 	c.Generic = typing.ScalarOf(kind)
 	c.Item(def.Func)
@@ -79,7 +79,7 @@ func (l *Lowerer) LibraryFunc(name string, kind ir.Kind) *program.Instance {
 		key: key, name: name, span: def.Span, unit: c.Unit, sig: sig, args: sig.Types(),
 		body: func(l *Lowerer, _ Value, args []Value) []Value {
 			if kind.IsFloat() {
-				l.attachRules(name, program.Prelude().Rules[name], sig, sig.Types())
+				l.attachRules(name, program.Prelude().Rules(name), sig, sig.Types())
 				l.attachRecurrence(name, sig)
 			}
 			return l.functionBody(def.Func, args)

@@ -117,7 +117,7 @@ var recurrences = map[string]string{"pow": "pow_recurrence", "powi": "powi_recur
 
 // attachRecurrence adds to the rules of the built-in being lowered its recurrence, if it has one.
 func (l *Lowerer) attachRecurrence(name string, sig *typing.Signature) {
-	def, usual := program.Prelude().Functions[recurrences[name]], l.Func.Rules
+	def, usual := program.Prelude().Function(recurrences[name]), l.Func.Rules
 	if def == nil {
 		return
 	}

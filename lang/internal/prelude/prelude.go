@@ -23,11 +23,17 @@ var files embed.FS
 
 var builtinsSource = sync.OnceValue(func() *ir.Source { return source("builtins") })
 
-// Builtins parses the built-in functions and their rules.
-func Builtins() []syntax.Stmt { return parse(builtinsSource()) }
+// Heads parses the built-in functions and their rules, but for their bodies. Those would take
+// longer than all the rest of a first gradient.
+func Heads() []syntax.Stmt { return must(syntax.ParseHeads(builtinsSource())) }
+
+// Whole parses one of them with its body.
+func Whole(head *syntax.Func) *syntax.Func {
+	return must(syntax.ParseEntry(context.Background(), head.Span())).(*syntax.Func)
+}
 
 // Methods parses the built-in types and methods.
-func Methods() []syntax.Stmt { return parse(source("methods")) }
+func Methods() []syntax.Stmt { return must(syntax.Parse(context.Background(), source("methods"))).Entries }
 
 // Span is the place of generated library code, which the user's call replaces.
 func Span() ir.Span { return ir.Span{Source: builtinsSource()} }
@@ -42,10 +48,9 @@ func source(folder string) *ir.Source {
 	return &ir.Source{Name: "prelude", Text: strings.ReplaceAll(text.String(), "\r\n", "\n"), Prelude: true}
 }
 
-func parse(source *ir.Source) []syntax.Stmt {
-	input, err := syntax.Parse(context.Background(), source)
+func must[T any](parsed T, err error) T {
 	if err != nil {
 		panic(err)
 	}
-	return input.Entries
+	return parsed
 }

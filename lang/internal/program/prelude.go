@@ -6,24 +6,42 @@ import (
 	"github.com/adrepl/adrepl/lang/internal/prelude"
 )
 
-// A functions is the parsed prelude. A function of it is checked and lowered only when it is used.
+// A functions is the prelude. A function of it is parsed, checked and lowered only when it is used.
 type functions struct {
-	Functions map[string]*Definition
-	Rules     map[string][]Rule
+	Heads map[string]*Definition // without their bodies
+	whole map[string]func() *Definition
+	rules map[string]string // the name of each function's #[jvp] rule
 }
 
-// Prelude is parsed when it is first needed.
+// Prelude is read when it is first needed.
 var Prelude = sync.OnceValue(func() *functions {
-	lib := &functions{Functions: map[string]*Definition{}, Rules: map[string][]Rule{}}
-	for _, entry := range prelude.Builtins() {
-		def := itemDefinition(entry)
-		lib.Functions[def.Name] = def
-		for _, attr := range def.Func.Attrs {
-			lib.Rules[TargetOf(attr).Name] = []Rule{{Attribute: attr.Name, Def: def}}
+	lib := &functions{Heads: map[string]*Definition{}, whole: map[string]func() *Definition{}, rules: map[string]string{}}
+	for _, entry := range prelude.Heads() {
+		head := itemDefinition(entry)
+		lib.Heads[head.Name] = head
+		lib.whole[head.Name] = sync.OnceValue(func() *Definition { return itemDefinition(prelude.Whole(head.Func)) })
+		for _, attr := range head.Func.Attrs {
+			lib.rules[TargetOf(attr).Name] = head.Name
 		}
 	}
 	return lib
 })
+
+// Function is nil if there is none of that name.
+func (lib *functions) Function(name string) *Definition {
+	if lib.whole[name] == nil {
+		return nil
+	}
+	return lib.whole[name]()
+}
+
+func (lib *functions) Rules(name string) []Rule {
+	def := lib.Function(lib.rules[name])
+	if def == nil {
+		return nil
+	}
+	return []Rule{{Attribute: def.Func.Attrs[0].Name, Def: def}}
+}
 
 // A standardLibrary is the types and methods of the prelude. They see none of the user's names.
 type standardLibrary struct {
