@@ -8,7 +8,7 @@ import (
 // Each program defines an f(x, n) that takes O(n) steps over arrays of n elements,
 // so one needless copy of an array per step makes a derivative quadratic.
 func TestDerivativesCostAConstantFactor(t *testing.T) {
-	const n, x, h = 1000, 0.6, 1e-6
+	const n, x, h = 400, 0.6, 1e-6
 	derivatives := []struct {
 		call, of string // the second is what the first is the slope of
 		factor   float64

@@ -18,7 +18,7 @@ func TestFilesKnowEveryField(t *testing.T) {
 		{Attrs{}, "Callee Math Global Host Text Help Flip Reverse Bounded Snapshots Wrt WithValue Quiet Primals Recalled Slot", "InRange Fresh Sweeps Slots Cause"},
 		{Instr{}, "Op Args Results Blocks Attrs Role", "Parent Span Origin"},
 		{Block{}, "Params Instrs Yield", "Parent Twin"},
-		{Value{}, "Type Name Role Bits", "Def Owner Undef Origin"},
+		{Value{}, "Type Name Role Bits", "Def Owner Undef InTape Origin"},
 		{Func{}, "Name Body Checkpoint Rules", "Results Span Builtin Wrapper Replay Schedule"},
 		{Rules{}, "Wrt JVP Recurrence VJP Forward Reverse", "Blind"},
 		{Slot{}, "Number InFrame", ""},

@@ -23,7 +23,6 @@ func TestSourceRoundTrip(t *testing.T) {
 		definitions, functions := definitionsIn(t, path)
 		for _, f := range functions {
 			t.Run(filepath.Base(path)+"/"+f.Name, func(t *testing.T) {
-				t.Chdir(t.TempDir()) // for the files that it may write
 				derivative := derivativeAtSomePoint(t, definitions, f)
 				if derivative == "" && !strings.Contains(path, "cases") {
 					t.Errorf("%s fails at the points made up for it", f.Name)

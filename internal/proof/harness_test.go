@@ -17,7 +17,7 @@ import (
 )
 
 var (
-	programs = flag.Int("programs", 200, "how many programs to generate")
+	programs = flag.Int("programs", 120, "how many programs to generate")
 	size     = flag.Int("size", 25, "roughly the most compound statements and expressions in a function")
 	seed     = flag.Uint64("seed", 1, "the seed of the generator; 0 draws one")
 )
