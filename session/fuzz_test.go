@@ -25,7 +25,7 @@ func survives(t *testing.T, text string) {
 	if writesFiles.MatchString(text) {
 		return
 	}
-	b := newBench(t, session.Options{Frontend: session.Notebook})
+	b := newBench(t, session.Options{Frontend: session.Notebook, Files: memoryFiles{fstest.MapFS{}}})
 	b.ok(":set max-memory 16MiB\n" + fuzzWorkspace)
 	for _, cursor := range []int{len(text) / 2, len(text)} {
 		if c := b.Complete(text, cursor); c.Start < 0 || c.Start > c.End || c.End > len(text) {

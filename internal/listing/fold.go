@@ -257,7 +257,8 @@ func (d *folder) inline(in *ir.Instr) {
 		return
 	}
 	v, demand := in.Result(), d.demands[in.Result()]
-	if d.wanted[v] != "" && in.Op != ir.OpFit || demand == nil || d.namesResult && in.Op != ir.OpFit && VariableOrResult(v) != "" {
+	needsNoLine := in.Op == ir.OpFit || in.Op == ir.OpGlobal && d.wanted[v] == in.Global.Name
+	if demand == nil || !needsNoLine && (d.wanted[v] != "" || d.namesResult && VariableOrResult(v) != "") {
 		return
 	}
 	pure := !slices.Contains(own.reads, effects)

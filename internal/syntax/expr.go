@@ -71,7 +71,7 @@ func (p *parser) unary(first Expr) Expr {
 	}
 	p.nest()
 	defer p.unnest()
-	sign := p.advance()
+	followsStar, sign := p.prev.is("*"), p.advance()
 	var x Expr
 	switch {
 	case sign.is("-") && p.tok.kind == tNumber && p.tok.text == "9223372036854775808" && !p.peek(1).is("**") && !p.peek(1).is("."):
@@ -85,7 +85,11 @@ func (p *parser) unary(first Expr) Expr {
 		x = &RefMut{X: p.unary(nil)}
 	case sign.is("*") && (p.tok.start > sign.end || p.tok.kind == tNumber):
 		// Read as *p, the slip in `x * * 2` would go unnoticed.
-		p.fail(p.spanOf(sign), "`*` has nothing on its left", "a power is written `x ** 2`, with no space between the stars")
+		help := "remove it, or give it a factor"
+		if followsStar {
+			help = "a power is written `x ** 2`, with no space between the stars"
+		}
+		p.fail(p.spanOf(sign), "`*` has nothing on its left", help)
 	default:
 		x = p.unary(nil)
 		if name, ok := x.(*Name); ok && sign.is("*") {
