@@ -5,7 +5,7 @@ import (
 	"slices"
 
 	"github.com/adrepl/adrepl/ad/internal/dataflow"
-	"github.com/adrepl/adrepl/ad/internal/list"
+	"github.com/adrepl/adrepl/internal/lists"
 	"github.com/adrepl/adrepl/ir"
 )
 
@@ -24,7 +24,7 @@ import (
 func (d *derivative) findActive(r request) activity {
 	an := d.analysis
 	// Forward from the inputs: what varies.
-	facts := an.solver.Mark(r.primal, r.inRule, list.Map(r.wrt, func(wanted bool) dataflow.Marks {
+	facts := an.solver.Mark(r.primal, r.inRule, lists.Map(r.wrt, func(wanted bool) dataflow.Marks {
 		if wanted {
 			return varied
 		}
@@ -69,7 +69,7 @@ func (an *analysis) vary(at *dataflow.Facts, in *ir.Instr) {
 
 // varyThrough looks into the body or the rule by which call is differentiated.
 func (an *analysis) varyThrough(at *dataflow.Facts, call *ir.Instr, m *method) {
-	m.facts = at.Enter(m.target, at.InRule || m.kind == byLinearRule, list.Map(m.argOf, func(i int) dataflow.Marks {
+	m.facts = at.Enter(m.target, at.InRule || m.kind == byLinearRule, lists.Map(m.argOf, func(i int) dataflow.Marks {
 		if i == nowhere {
 			return 0
 		}
@@ -129,7 +129,7 @@ func (a activity) hasStandIns() bool { return a.inRule() && !a.analysis.request.
 
 // tangentParams marks the parameters that have a tangent. A tape's is a second tape.
 func (a activity) tangentParams() []bool {
-	return list.Map(a.function().Params(), func(p *ir.Value) bool { return a.live.IsLive(p) || p.IsTape() })
+	return lists.Map(a.function().Params(), func(p *ir.Value) bool { return a.live.IsLive(p) || p.IsTape() })
 }
 
 // isActiveSlot reports whether the push or pop in needs a tangent. The answer is

@@ -5,7 +5,7 @@ import (
 	"strings"
 
 	"github.com/adrepl/adrepl/ad/internal/build"
-	"github.com/adrepl/adrepl/ad/internal/list"
+	"github.com/adrepl/adrepl/internal/lists"
 	"github.com/adrepl/adrepl/ir"
 )
 
@@ -139,7 +139,7 @@ func (t *transposer) set(v, sum *ir.Value) {
 
 // adjointsOf lists the adjoints of tangents, with the zeros written out.
 func (t *transposer) adjointsOf(tangents []*ir.Value) []*ir.Value {
-	return list.Map(tangents, func(v *ir.Value) *ir.Value { return orZero(t.adjoints[v], v.Type) })
+	return lists.Map(tangents, func(v *ir.Value) *ir.Value { return orZero(t.adjoints[v], v.Type) })
 }
 
 func nameAdjoint(adjoint, tangent *ir.Value) *ir.Value {

@@ -4,8 +4,8 @@ import (
 	"slices"
 
 	"github.com/adrepl/adrepl/ad/internal/binomial"
-	"github.com/adrepl/adrepl/ad/internal/list"
 	"github.com/adrepl/adrepl/ad/internal/rewrite"
+	"github.com/adrepl/adrepl/internal/lists"
 	"github.com/adrepl/adrepl/ir"
 )
 
@@ -27,7 +27,7 @@ func (l *linearizer) checkpointCall(b *ir.Builder, in *ir.Instr) bool {
 	l.firstRun(b, in)
 	wrt := callee.tangentParams()
 	replay := d.replay(d.quiet(in.Callee), wrt, callee.results())
-	l.emitLinear(b, replay, l.primal.List(in.Args), list.Pick(in.Args, wrt), list.Pick(in.Results, callee.results()))
+	l.emitLinear(b, replay, l.primal.List(in.Args), lists.Pick(in.Args, wrt), lists.Pick(in.Results, callee.results()))
 	return true
 }
 
@@ -55,22 +55,22 @@ func (l *linearizer) checkpointLoop(b *ir.Builder, in *ir.Instr, activeCarries [
 		lo, hi = ir.Index(0), l.primal.Value(in.Results[in.Carries()])
 	}
 	state, active := slices.Concat(in.Starts(), free), slices.Concat(activeCarries, l.mask(free))
-	primals, step := slices.Concat(list.Of(lo, hi), l.primal.List(state)), steps.trip
+	primals, step := slices.Concat(lists.Of(lo, hi), l.primal.List(state)), steps.trip
 	wrt := func(step *ir.Func) []bool {
-		return slices.Concat(list.Of(false), active, list.Repeat(false, len(step.Params())-1-len(active)))
+		return slices.Concat(lists.Of(false), active, lists.Repeat(false, len(step.Params())-1-len(active)))
 	}
 	untaped := func(step *ir.Func) *ir.Func {
 		return d.untaped(request{primal: step, wrt: wrt(step), outputs: activeCarries})
 	}
 	if steps.block != nil {
 		blocks := b.Call(binomial.Partition(in, untaped(step)), slices.Concat(primals, l.primal.List(in.Results[:in.Carries()]))...).Results
-		primals, step = slices.Concat(list.Of(ir.Index(0), blocks[0]), primals[2:], list.Of(lo, hi, blocks[1])), steps.block
+		primals, step = slices.Concat(lists.Of(ir.Index(0), blocks[0]), primals[2:], lists.Of(lo, hi, blocks[1])), steps.block
 	}
 	loop := &binomial.Loop{
 		Instr: in, Step: untaped(step), StepVJP: d.replay(step, wrt(step), activeCarries),
-		Seeds: len(list.Places(activeCarries)), InBlocks: steps.block != nil,
+		Seeds: len(lists.Places(activeCarries)), InBlocks: steps.block != nil,
 	}
-	l.emitLinear(b, loop.Transpose(), primals, list.Pick(state, active), list.Pick(in.Results, activeCarries))
+	l.emitLinear(b, loop.Transpose(), primals, lists.Pick(state, active), lists.Pick(in.Results, activeCarries))
 	return true
 }
 
@@ -127,17 +127,17 @@ func (d *derivative) quiet(f *ir.Func) *ir.Func {
 
 // replay gives the function from f's arguments and the seeds of its outputs to the adjoints in wrt.
 func (d *derivative) replay(f *ir.Func, wrt, outputs []bool) *ir.Func {
-	key := replayKey{f, list.Key(wrt), list.Key(outputs)}
+	key := replayKey{f, lists.Key(wrt), lists.Key(outputs)}
 	if known := d.replays.vjps[key]; known != nil {
 		return known
 	}
 	// If f is recursive, its derivative calls this one before it is done.
 	vjp := ir.NewFunc(f.Name+".replay", f.Span)
-	for _, t := range slices.Concat(ir.TypesOf(f.Params()), list.Map(list.Pick(f.Results, outputs), ir.Type.Tangent)) {
+	for _, t := range slices.Concat(ir.TypesOf(f.Params()), lists.Map(lists.Pick(f.Results, outputs), ir.Type.Tangent)) {
 		vjp.Body.AddParam(t, "")
 	}
 	(&ir.Builder{Block: vjp.Body}).Assert(ir.BoolConst(false), "a checkpoint ran before its derivative was compiled", "")
-	vjp.Return(list.Map(list.Pick(f.Params(), wrt), func(x *ir.Value) *ir.Value { return orZero(nil, x.Type) })...)
+	vjp.Return(lists.Map(lists.Pick(f.Params(), wrt), func(x *ir.Value) *ir.Value { return orZero(nil, x.Type) })...)
 	vjp.Replay, d.replays.vjps[key] = true, vjp
 
 	// It shares the analysis, or each of a chain of checkpoints would analyse all those below it again.

@@ -4,7 +4,7 @@ import (
 	"maps"
 	"slices"
 
-	"github.com/adrepl/adrepl/ad/internal/list"
+	"github.com/adrepl/adrepl/internal/lists"
 	"github.com/adrepl/adrepl/ir"
 )
 
@@ -117,7 +117,7 @@ func (d *derivative) mustRunOnce(f *ir.Func) bool {
 		rules := d.expander.usersRules(f)
 		return d.expander.isNonlinear(f, rules) ||
 			slices.ContainsFunc(f.Callees(), func(g *ir.Func) bool { return reaches(g, depth) }) ||
-			slices.ContainsFunc(list.Of(rules.JVP, rules.VJP, rules.Forward, rules.Reverse), func(g *ir.Func) bool { return reaches(g, depth+1) })
+			slices.ContainsFunc(lists.Of(rules.JVP, rules.VJP, rules.Forward, rules.Reverse), func(g *ir.Func) bool { return reaches(g, depth+1) })
 	}
 	if reaches(f, 0) {
 		return true

@@ -3,7 +3,7 @@ package ad
 import (
 	"slices"
 
-	"github.com/adrepl/adrepl/ad/internal/list"
+	"github.com/adrepl/adrepl/internal/lists"
 	"github.com/adrepl/adrepl/internal/opt"
 	"github.com/adrepl/adrepl/ir"
 )
@@ -75,12 +75,12 @@ func (d *derivative) functions() []*ir.Func {
 
 // secondSweep lists the functions that hold tangent or reverse code.
 func (d *derivative) secondSweep() []*ir.Func {
-	return list.Filter(d.functions(), func(f *ir.Func) bool { return f == d.root || d.forwardHalf[f] != nil })
+	return lists.Filter(d.functions(), func(f *ir.Func) bool { return f == d.root || d.forwardHalf[f] != nil })
 }
 
 // firstSweep lists the functions that hold primal code.
 func (d *derivative) firstSweep() []*ir.Func {
-	return list.Filter(d.functions(), func(f *ir.Func) bool { return d.forwardHalf[f] == nil })
+	return lists.Filter(d.functions(), func(f *ir.Func) bool { return d.forwardHalf[f] == nil })
 }
 
 // removeDead spares the branches and loops that will push an array for their twins.

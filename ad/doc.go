@@ -104,5 +104,5 @@
 //	vector       several sweeps of a Jacobian at once
 //	shadow       carrying something beside each value, for careful and the last three
 //	dataflow     the solver behind every analysis
-//	build, list and rewrite are small tools
+//	build and rewrite are small tools
 package ad

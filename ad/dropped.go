@@ -7,9 +7,9 @@ import (
 
 	"github.com/adrepl/adrepl/ad/internal/build"
 	"github.com/adrepl/adrepl/ad/internal/careful"
-	"github.com/adrepl/adrepl/ad/internal/list"
 	"github.com/adrepl/adrepl/ad/internal/rewrite"
 	"github.com/adrepl/adrepl/ad/internal/strongzero"
+	"github.com/adrepl/adrepl/internal/lists"
 	"github.com/adrepl/adrepl/ir"
 )
 
@@ -45,7 +45,7 @@ func StoppedAtNaN(err error) bool { return errors.Is(err, errNaN) }
 
 // repaired is derive under RepairNaN. It serves an outermost derivative, and all those within it.
 func (e expander) repaired(in *ir.Instr) (*ir.Func, error) {
-	key := e.key("repair", fmt.Sprint(in.Op, in.WithValue, in.Quiet), list.Key(in.Wrt))
+	key := e.key("repair", fmt.Sprint(in.Op, in.WithValue, in.Quiet), lists.Key(in.Wrt))
 	if known := in.Callee.Memo(key); known != nil {
 		return known, nil
 	}
@@ -134,13 +134,13 @@ func mayBeNeedlessNaN(in *ir.Instr, results []*ir.Value, derived *ir.Func) []*ir
 	if ir.Attached[uncheckedValue](derived) == nil {
 		results = results[valueCount(in):]
 	}
-	return list.Filter(results, hasFloats)
+	return lists.Filter(results, hasFloats)
 }
 
 func stopAtNaN(b *ir.Builder, values []*ir.Value) {
 	for _, v := range values {
 		build.Each(b, v, nil, func(b *ir.Builder, x *ir.Value, _, _ []*ir.Value) []*ir.Value {
-			check := b.Emit(ir.OpAssert, list.Of(b.Binary(ir.OpEq, x, x)))
+			check := b.Emit(ir.OpAssert, lists.Of(b.Binary(ir.OpEq, x, x)))
 			check.Text, check.Cause = errNaN.Error(), errNaN
 			return nil
 		})
@@ -184,7 +184,7 @@ func (c *nanChecks) after(b *ir.Builder, results []*ir.Value) {
 	}
 	for _, v := range results {
 		if c.read[v] {
-			stopAtNaN(b, list.Of(v))
+			stopAtNaN(b, lists.Of(v))
 		} else if c.returned[v] {
 			c.own.unchecked = true
 		}
@@ -194,6 +194,6 @@ func (c *nanChecks) after(b *ir.Builder, results []*ir.Value) {
 // afterCall checks what a callee has left to its caller.
 func (c *nanChecks) afterCall(b *ir.Builder, in *ir.Instr) {
 	if in.Op == ir.OpCall && summaryOf(in.Callee).unchecked {
-		c.after(b, list.Filter(in.Results, hasFloats))
+		c.after(b, lists.Filter(in.Results, hasFloats))
 	}
 }

@@ -4,8 +4,8 @@ import (
 	"slices"
 
 	"github.com/adrepl/adrepl/ad/internal/build"
-	"github.com/adrepl/adrepl/ad/internal/list"
 	"github.com/adrepl/adrepl/ad/internal/strongzero"
+	"github.com/adrepl/adrepl/internal/lists"
 	"github.com/adrepl/adrepl/ir"
 )
 
@@ -23,11 +23,11 @@ func (e expander) withStrongZeros(f *ir.Func, m *method) (*ir.Func, error) {
 	if fault, err := e.nonlinearity(f, m.rules); fault != nil || err != nil {
 		return rule, err
 	}
-	seeds := len(list.Places(floatMask(f.Results)))
+	seeds := len(lists.Places(floatMask(f.Results)))
 	others := len(rule.Params()) - seeds
 	d := newDerivative(e.inARule(), request{
 		op: ir.OpJVP, primal: rule, inRule: true,
-		wrt: slices.Concat(list.Repeat(false, others), list.Repeat(true, seeds)), outputs: floatMask(rule.Results),
+		wrt: slices.Concat(lists.Repeat(false, others), lists.Repeat(true, seeds)), outputs: floatMask(rule.Results),
 	})
 	if err := d.run(nil); err != nil || d.analysis.passesOverRules {
 		return rule, err // an outer derivative must still find the rules that it calls
@@ -64,6 +64,6 @@ func (e expander) callOpaqueRule(b *ir.Builder, rule *ir.Func, args, given []*ir
 // function's. The derivatives that it takes for them are not checked within it.
 func (e expander) checkRuleValues(b *ir.Builder, m *method, values []*ir.Value) {
 	if e.options.NaN == StopAtNaN && m.rule != nil && m.kind != byVJPRule && summaryOf(m.rule).order > 0 {
-		stopAtNaN(b, list.Filter(values, hasFloats))
+		stopAtNaN(b, lists.Filter(values, hasFloats))
 	}
 }

@@ -7,8 +7,8 @@ import (
 	"slices"
 
 	"github.com/adrepl/adrepl/ad/internal/build"
-	"github.com/adrepl/adrepl/ad/internal/list"
 	"github.com/adrepl/adrepl/ad/internal/rewrite"
+	"github.com/adrepl/adrepl/internal/lists"
 	"github.com/adrepl/adrepl/internal/opt"
 	"github.com/adrepl/adrepl/ir"
 )
@@ -144,7 +144,7 @@ func (e expander) replace(b *ir.Builder, in *ir.Instr, checks *nanChecks) error 
 	}
 	op, arguments, given := in.Op, in.Args[:len(in.Wrt)], in.Args[len(in.Wrt):]
 	if op == ir.OpJVP {
-		checkShapes(b, given, list.Pick(arguments, in.Wrt), "a tangent must have the shape of its argument")
+		checkShapes(b, given, lists.Pick(arguments, in.Wrt), "a tangent must have the shape of its argument")
 	}
 	outputs, suspects := floatMask(in.Callee.Results), mayBeNeedlessNaN(in, in.Results, derived)
 	if e.careful {
@@ -153,7 +153,7 @@ func (e expander) replace(b *ir.Builder, in *ir.Instr, checks *nanChecks) error 
 	in.Op, in.Attrs = ir.OpCall, ir.Attrs{Callee: derived}
 	b.Keep(in)
 	if op == ir.OpVJP {
-		checkShapes(b, given, list.Pick(in.Results, outputs), "the seed must have the shape of the result")
+		checkShapes(b, given, lists.Pick(in.Results, outputs), "the seed must have the shape of the result")
 	}
 	checks.after(b, suspects)
 	return nil
@@ -161,7 +161,7 @@ func (e expander) replace(b *ir.Builder, in *ir.Instr, checks *nanChecks) error 
 
 // derive gives the function that does what the derivative instruction in does.
 func (e expander) derive(in *ir.Instr) (*ir.Func, error) {
-	key := e.key("derive", fmt.Sprint(in.Op, in.WithValue, in.Quiet), list.Key(in.Wrt))
+	key := e.key("derive", fmt.Sprint(in.Op, in.WithValue, in.Quiet), lists.Key(in.Wrt))
 	if known := in.Callee.Memo(key); known != nil {
 		return known, nil
 	}
@@ -284,11 +284,11 @@ func blame(err error, span ir.Span) error {
 func checkShapes(b *ir.Builder, got, want []*ir.Value, message string) {
 	for i, v := range got {
 		if v.Type.IsArray() {
-			b.Emit(ir.OpSameShape, list.Of(v, want[i])).Text = message
+			b.Emit(ir.OpSameShape, lists.Of(v, want[i])).Text = message
 		}
 	}
 }
 
-func floatMask(types []ir.Type) []bool { return list.Map(types, ir.Type.HasFloats) }
+func floatMask(types []ir.Type) []bool { return lists.Map(types, ir.Type.HasFloats) }
 
 func hasFloats(v *ir.Value) bool { return v.Type.HasFloats() }

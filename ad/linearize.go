@@ -4,7 +4,7 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/adrepl/adrepl/ad/internal/list"
+	"github.com/adrepl/adrepl/internal/lists"
 	"github.com/adrepl/adrepl/ir"
 )
 
@@ -80,18 +80,18 @@ func (l *linearizer) operation(b *ir.Builder, in *ir.Instr) {
 		l.copy(b, in)
 		return
 	}
-	t, d := linear{tangentBuilder(b)}, list.Map(in.Args, func(arg *ir.Value) *ir.Value { return l.tangents[arg] })
+	t, d := linear{tangentBuilder(b)}, lists.Map(in.Args, func(arg *ir.Value) *ir.Value { return l.tangents[arg] })
 	if in.Op == ir.OpAppend {
 		end := b.Len(l.primal.Value(in.Args[0])) // first, so that the array can grow in place
 		l.copy(b, in)
-		l.bindTangents(b, in.Results, list.Of(t.accum(in.Result().Type, d[0], list.Of(end), d[1])))
+		l.bindTangents(b, in.Results, lists.Of(t.accum(in.Result().Type, d[0], lists.Of(end), d[1])))
 		return
 	}
 	out := l.copy(b, in)
 	if in.Op == ir.OpMath {
 		l.all.d.fail(fmt.Errorf("%s: the primitive %s is used on an active value, outside its rule", in.Span, in.Math))
 	} else if slices.ContainsFunc(d, func(dv *ir.Value) bool { return dv != nil }) {
-		l.bindTangents(b, in.Results, list.Of(tangent(b, t, out, d)))
+		l.bindTangents(b, in.Results, lists.Of(tangent(b, t, out, d)))
 	}
 	if in.Op == ir.OpMatMul && l.activity.hasStandIns() {
 		out.Args[3] = ir.Index(0) // of a product of stand-ins only the shape matters, so it needs no terms
@@ -103,9 +103,9 @@ func (l *linearizer) branch(b *ir.Builder, in *ir.Instr) {
 	out, active := l.copy(b, in), l.mask(in.Results)
 	for _, arm := range in.Blocks {
 		block := out.AddBlock()
-		block.Yield = append(l.block(block, arm), l.tangentsOf(list.Pick(arm.Yield, active))...)
+		block.Yield = append(l.block(block, arm), l.tangentsOf(lists.Pick(arm.Yield, active))...)
 	}
-	l.addTangentResults(out, list.Pick(in.Results, active))
+	l.addTangentResults(out, lists.Pick(in.Results, active))
 }
 
 // loop carries the tangent of each active carry too.
@@ -117,19 +117,19 @@ func (l *linearizer) loop(b *ir.Builder, in *ir.Instr) {
 	}
 	// The tangents go in,
 	out := l.copy(b, in)
-	out.Args = append(out.Args, l.tangentsOf(list.Pick(in.Starts(), active))...)
+	out.Args = append(out.Args, l.tangentsOf(lists.Pick(in.Starts(), active))...)
 	// round,
 	block := out.AddBlock()
 	l.copyParams(block, body.Params)
-	for _, carry := range list.Pick(body.Carried(), active) {
+	for _, carry := range lists.Pick(body.Carried(), active) {
 		l.addTangentParam(block, carry)
 	}
 	yield := l.block(block, body)
-	block.Yield = slices.Insert(yield, n, l.tangentsOf(list.Pick(body.Yield, active))...)
+	block.Yield = slices.Insert(yield, n, l.tangentsOf(lists.Pick(body.Yield, active))...)
 	// and out. A while loop's count of trips stays its last result.
 	trips := slices.Clone(out.Results[n:])
 	out.Results = out.Results[:n]
-	l.addTangentResults(out, list.Pick(in.Results, active))
+	l.addTangentResults(out, lists.Pick(in.Results, active))
 	out.Results = append(out.Results, trips...)
 }
 
@@ -149,10 +149,10 @@ func (l *linearizer) call(b *ir.Builder, in *ir.Instr) {
 	case in.Callee.Checkpoint && l.checkpointCall(b, in):
 	default:
 		callee := l.activity.callee(in)
-		tangents := l.tangentsOf(list.Pick(in.Args, callee.tangentParams()))
+		tangents := l.tangentsOf(lists.Pick(in.Args, callee.tangentParams()))
 		ys, dys := l.callLinearized(b, callee, l.primal.List(in.Args), tangents)
 		l.bind(b, in.Results, ys)
-		l.bindTangents(b, list.Pick(in.Results, callee.results()), dys)
+		l.bindTangents(b, lists.Pick(in.Results, callee.results()), dys)
 	}
 }
 

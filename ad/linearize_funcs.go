@@ -5,8 +5,8 @@ import (
 	"iter"
 	"slices"
 
-	"github.com/adrepl/adrepl/ad/internal/list"
 	"github.com/adrepl/adrepl/ad/internal/rewrite"
+	"github.com/adrepl/adrepl/internal/lists"
 	"github.com/adrepl/adrepl/ir"
 )
 
@@ -73,10 +73,10 @@ func (all *linearization) beginRoot(a activity) {
 		l.frames.Name = "frames"
 	}
 	b.Role = ir.Tangent
-	for _, tape := range list.Filter(r.primal.Params(), (*ir.Value).IsTape) { // of a reverse half
+	for _, tape := range lists.Filter(r.primal.Params(), (*ir.Value).IsTape) { // of a reverse half
 		l.tangents[tape] = b.Value(ir.OpTape, tape.Type)
 	}
-	for _, x := range list.Pick(r.primal.Params(), r.wrt) {
+	for _, x := range lists.Pick(r.primal.Params(), r.wrt) {
 		dx := l.addTangentParam(b.Block, x)
 		if x.Type.IsArray() && !r.isReverse() {
 			dx.Type = x.Type
@@ -84,9 +84,9 @@ func (all *linearization) beginRoot(a activity) {
 		}
 	}
 	l.finish = func(ys []*ir.Value) {
-		dys := l.tangentsOf(list.Pick(r.primal.Body.Yield, r.outputs))
+		dys := l.tangentsOf(lists.Pick(r.primal.Body.Yield, r.outputs))
 		if !r.isReverse() {
-			dys = fitAll(b, dys, list.Pick(ys, r.outputs))
+			dys = fitAll(b, dys, lists.Pick(ys, r.outputs))
 		}
 		l.to.Return(slices.Concat(ys, dys)...)
 	}
@@ -102,12 +102,12 @@ func (all *linearization) callee(a activity, site ir.Span) *ir.Func {
 	if all.usesFrames {
 		l.frames = l.to.Body.AddParam(ir.Tape.Type(), "frames")
 	}
-	for _, param := range list.Pick(f.Params(), a.tangentParams()) {
+	for _, param := range lists.Pick(f.Params(), a.tangentParams()) {
 		l.addTangentParam(l.to.Body, param)
 	}
-	l.to.Results = slices.Concat(f.Results, list.Map(list.Pick(f.Results, a.results()), ir.Type.Tangent))
+	l.to.Results = slices.Concat(f.Results, lists.Map(lists.Pick(f.Results, a.results()), ir.Type.Tangent))
 	l.finish = func(ys []*ir.Value) {
-		l.to.Return(slices.Concat(ys, l.tangentsOf(list.Pick(f.Body.Yield, a.results())))...)
+		l.to.Return(slices.Concat(ys, l.tangentsOf(lists.Pick(f.Body.Yield, a.results())))...)
 	}
 	return l.to
 }

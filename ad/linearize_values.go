@@ -1,7 +1,7 @@
 package ad
 
 import (
-	"github.com/adrepl/adrepl/ad/internal/list"
+	"github.com/adrepl/adrepl/internal/lists"
 	"github.com/adrepl/adrepl/ir"
 )
 
@@ -9,7 +9,7 @@ import (
 
 func (l *linearizer) isActive(v *ir.Value) bool { return !l.primalOnly && l.activity.live.IsLive(v) }
 
-func (l *linearizer) mask(values []*ir.Value) []bool { return list.Map(values, l.isActive) }
+func (l *linearizer) mask(values []*ir.Value) []bool { return lists.Map(values, l.isActive) }
 
 // builderFor appends to a block on behalf of in, so that the views can trace the new code to it.
 func (l *linearizer) builderFor(block *ir.Block, in *ir.Instr) *ir.Builder {
@@ -99,7 +99,7 @@ func isNew(v *ir.Value, b *ir.Builder) bool {
 
 // tangentsOf lists the tangents of values, with the zeros written out.
 func (l *linearizer) tangentsOf(values []*ir.Value) []*ir.Value {
-	return list.Map(values, func(v *ir.Value) *ir.Value { return orZero(l.tangents[v], v.Type) })
+	return lists.Map(values, func(v *ir.Value) *ir.Value { return orZero(l.tangents[v], v.Type) })
 }
 
 func tangentBuilder(b *ir.Builder) *ir.Builder {
@@ -121,7 +121,7 @@ func fitAll(b *ir.Builder, derivatives, primals []*ir.Value) []*ir.Value {
 
 // sparseAll is the way back from fitAll.
 func sparseAll(b *ir.Builder, plain []*ir.Value) []*ir.Value {
-	return list.Map(plain, func(v *ir.Value) *ir.Value {
+	return lists.Map(plain, func(v *ir.Value) *ir.Value {
 		if !v.Type.IsArray() {
 			return v
 		}

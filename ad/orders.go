@@ -11,8 +11,8 @@ import (
 	"github.com/adrepl/adrepl/ad/internal/build"
 	"github.com/adrepl/adrepl/ad/internal/linearity"
 	"github.com/adrepl/adrepl/ad/internal/links"
-	"github.com/adrepl/adrepl/ad/internal/list"
 	"github.com/adrepl/adrepl/ad/internal/taylor"
+	"github.com/adrepl/adrepl/internal/lists"
 	"github.com/adrepl/adrepl/ir"
 )
 
@@ -48,7 +48,7 @@ type calculus struct{ expander expander }
 func (c calculus) Quiet(f *ir.Func) (*ir.Func, error) { return quiet(c.expander.ctx, f) }
 
 func (c calculus) Linearize(f *ir.Func, fixed []*ir.Value, wrt []bool) (*ir.Func, error) {
-	key := c.expander.key("for taylor", list.Key(wrt))
+	key := c.expander.key("for taylor", lists.Key(wrt))
 	for i, constant := range fixed {
 		if constant != nil {
 			key.Variant += fmt.Sprint(";", i, constant.Bits)

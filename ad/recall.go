@@ -1,8 +1,8 @@
 package ad
 
 import (
-	"github.com/adrepl/adrepl/ad/internal/list"
 	"github.com/adrepl/adrepl/ad/internal/rewrite"
+	"github.com/adrepl/adrepl/internal/lists"
 	"github.com/adrepl/adrepl/ir"
 )
 
@@ -95,7 +95,7 @@ func (s *fetcher) block(block *ir.Block) {
 	for _, in := range instrs {
 		if in.Role != ir.Primal {
 			s.user = in
-			in.Args = list.Map(in.Args, s.use)
+			in.Args = lists.Map(in.Args, s.use)
 			for _, inner := range in.Blocks {
 				s.block(inner)
 			}
@@ -125,17 +125,17 @@ func (d *derivative) passParams(wanted func(*ir.Value) bool) rewrite.Substitutio
 	passed, live := rewrite.Substitution{}, d.liveCalls()
 	for _, f := range d.secondSweep() {
 		if f != d.root {
-			for _, param := range list.Filter(d.forwardHalf[f].Params(), wanted) {
+			for _, param := range lists.Filter(d.forwardHalf[f].Params(), wanted) {
 				passed[param] = f.Body.AddParam(param.Type, "").Like(param)
 			}
 		}
 		for in := range f.Body.All() {
 			if forward := d.forwardHalf[in.Callee]; forward != nil {
-				args := list.Map(forward.Params(), func(p *ir.Value) *ir.Value { return ir.Undef(p.Type) })
+				args := lists.Map(forward.Params(), func(p *ir.Value) *ir.Value { return ir.Undef(p.Type) })
 				if call := d.forwardCall[in]; live[call] {
 					args = call.Args
 				}
-				in.Args = append(in.Args, list.Pick(args, list.Map(forward.Params(), wanted))...)
+				in.Args = append(in.Args, lists.Pick(args, lists.Map(forward.Params(), wanted))...)
 			}
 		}
 	}

@@ -4,7 +4,7 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/adrepl/adrepl/ad/internal/list"
+	"github.com/adrepl/adrepl/internal/lists"
 	"github.com/adrepl/adrepl/ir"
 )
 
@@ -40,7 +40,7 @@ func (l *linearizer) linearRule(b *ir.Builder, in *ir.Instr, m *method) {
 	rule, xs := l.activity.callee(in), l.primal.List(in.Args)
 	args := slices.Concat(xs, standIns(b, xs, m))
 	var tangents []*ir.Value
-	for _, i := range list.Pick(m.argOf, rule.tangentParams()) {
+	for _, i := range lists.Pick(m.argOf, rule.tangentParams()) {
 		tangents = append(tangents, l.tangentsOf(in.Args[i:i+1])...)
 	}
 	emit := l.callLinearized
@@ -53,13 +53,13 @@ func (l *linearizer) linearRule(b *ir.Builder, in *ir.Instr, m *method) {
 		checkRuleTangents(b, m.rule, results[len(ys):], ys)
 	}
 	l.bind(b, in.Results, ys)
-	l.bindTangents(b, list.Filter(in.Results, l.isActive), dys)
+	l.bindTangents(b, lists.Filter(in.Results, l.isActive), dys)
 }
 
 // standIns are what a linear rule gets for the tangents of xs. Only their shapes matter, so
 // an array stands in for itself: zeros would cost O(n), even if the rule reads one element.
 func standIns(b *ir.Builder, xs []*ir.Value, m *method) []*ir.Value {
-	return list.Map(list.Pick(xs, m.rules.Wrt), func(x *ir.Value) *ir.Value {
+	return lists.Map(lists.Pick(xs, m.rules.Wrt), func(x *ir.Value) *ir.Value {
 		if x.IsArray() {
 			return b.Unary(ir.OpDetach, x)
 		}
@@ -73,27 +73,27 @@ func (l *linearizer) inlineLinearized(b *ir.Builder, rule activity, args, tangen
 	inner.activity, inner.inPlaceOf = rule, b.Origin
 	inner.primal, inner.tangents = ir.NewCopier(), map[*ir.Value]*ir.Value{}
 	inner.primal.Bind(rule.function().Params(), args)
-	for i, param := range list.Pick(rule.function().Params(), rule.tangentParams()) {
+	for i, param := range lists.Pick(rule.function().Params(), rule.tangentParams()) {
 		if !tangents[i].IsConst() {
 			inner.tangents[param] = tangents[i]
 		}
 	}
-	return inner.block(b.Block, rule.function().Body), inner.tangentsOf(list.Pick(rule.function().Body.Yield, rule.results()))
+	return inner.block(b.Block, rule.function().Body), inner.tangentsOf(lists.Pick(rule.function().Body.Yield, rule.results()))
 }
 
 // opaqueRule calls a #[jvp] rule as it is written.
 func (l *linearizer) opaqueRule(b *ir.Builder, in *ir.Instr, m *method) {
 	xs, t := l.primal.List(in.Args), tangentBuilder(b)
-	dxs := fitAll(t, l.tangentsOf(list.Pick(in.Args, m.rules.Wrt)), list.Pick(xs, m.rules.Wrt))
+	dxs := fitAll(t, l.tangentsOf(lists.Pick(in.Args, m.rules.Wrt)), lists.Pick(xs, m.rules.Wrt))
 	results := l.all.d.expander.callOpaqueRule(b, m.rule, xs, dxs, len(in.Results))
 	ys, dys := results[:len(in.Results)], results[len(in.Results):]
 	checkRuleTangents(b, m.rule, dys, ys)
 	l.bind(b, in.Results, ys)
-	l.bindTangents(b, list.Filter(in.Results, hasFloats), sparseAll(t, dys))
+	l.bindTangents(b, lists.Filter(in.Results, hasFloats), sparseAll(t, dys))
 }
 
 func checkRuleTangents(b *ir.Builder, rule *ir.Func, dys, ys []*ir.Value) {
-	checkShapes(b, dys, list.Filter(ys, hasFloats), fmt.Sprintf("the tangent that %s returns must have the shape of the value", rule.Name))
+	checkShapes(b, dys, lists.Filter(ys, hasFloats), fmt.Sprintf("the tangent that %s returns must have the shape of the value", rule.Name))
 }
 
 // reverseRule linearizes a call whose tangent is known only by its transpose. The
@@ -111,13 +111,13 @@ func (l *linearizer) reverseRule(b *ir.Builder, in *ir.Instr, m *method) {
 	ys := l.primal.List(in.Results)
 	active := l.mask(in.Args)
 	transposed := l.all.d.expander.ruleTranspose(b.Span, m, xs, ys, active, l.mask(in.Results))
-	l.emitLinear(b, transposed, slices.Concat(xs, ys, frames), list.Pick(in.Args, active), list.Filter(in.Results, l.isActive))
+	l.emitLinear(b, transposed, slices.Concat(xs, ys, frames), lists.Pick(in.Args, active), lists.Filter(in.Results, l.isActive))
 }
 
 // callForwardHalf opens a frame on the tape, for the half to push to.
 func callForwardHalf(b *ir.Builder, m *method, frames *ir.Value, xs []*ir.Value) []*ir.Value {
-	b.Emit(ir.OpPush, list.Of(frames, ir.Index(ir.FrameBottom))).Slot = &ir.Slot{InFrame: true}
-	return b.Call(m.rule, slices.Concat(list.Of(frames), xs)...).Results
+	b.Emit(ir.OpPush, lists.Of(frames, ir.Index(ir.FrameBottom))).Slot = &ir.Slot{InFrame: true}
+	return b.Call(m.rule, slices.Concat(lists.Of(frames), xs)...).Results
 }
 
 // emitLinear gives outputs the tangents that come from those of inputs, by the map with the given transpose.
@@ -136,7 +136,7 @@ func (e expander) ruleTranspose(span ir.Span, m *method, args, results []*ir.Val
 	f.Wrapper = true
 	b := &ir.Builder{Block: f.Body, Span: span, Role: ir.Adjoint}
 	param := func(v *ir.Value) *ir.Value { return f.Body.AddParam(v.Type, v.Name) }
-	xs, ys := list.Map(args, param), list.Map(results, param)
+	xs, ys := lists.Map(args, param), lists.Map(results, param)
 	given := xs
 	if m.kind == byTapedRule {
 		given = []*ir.Value{f.Body.AddParam(ir.Tape.Type(), "frames")}
@@ -149,7 +149,7 @@ func (e expander) ruleTranspose(span ir.Span, m *method, args, results []*ir.Val
 			seeds = append(seeds, orZero(nil, y.Type))
 		}
 	}
-	adjoints := e.callOpaqueRule(b, rule, given, fitAll(b, seeds, list.Filter(ys, hasFloats)), 0)
+	adjoints := e.callOpaqueRule(b, rule, given, fitAll(b, seeds, lists.Filter(ys, hasFloats)), 0)
 	b.Span = rule.Span.Or(span)
 	if m.kind == byTapedRule {
 		tag := b.Emit(ir.OpPop, given, ir.I64.Type())
@@ -157,9 +157,9 @@ func (e expander) ruleTranspose(span ir.Span, m *method, args, results []*ir.Val
 		b.Assert(b.Binary(ir.OpEq, tag.Result(), ir.Index(ir.FrameBottom)),
 			fmt.Sprintf("%s pops less than %s pushed", rule.Name, m.rule.Name), "pop every value that was pushed, last first")
 	}
-	wanted := list.Pick(activeArgs, m.rules.Wrt)
-	adjoints = list.Pick(adjoints, wanted)
-	checkShapes(b, adjoints, list.Pick(xs, activeArgs), fmt.Sprintf("what %s returns must have the shape of the argument", rule.Name))
+	wanted := lists.Pick(activeArgs, m.rules.Wrt)
+	adjoints = lists.Pick(adjoints, wanted)
+	checkShapes(b, adjoints, lists.Pick(xs, activeArgs), fmt.Sprintf("what %s returns must have the shape of the argument", rule.Name))
 	f.Return(sparseAll(b, adjoints)...)
 	return f
 }

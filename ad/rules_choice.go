@@ -6,7 +6,7 @@ import (
 
 	"github.com/adrepl/adrepl/ad/internal/dataflow"
 	"github.com/adrepl/adrepl/ad/internal/linearity"
-	"github.com/adrepl/adrepl/ad/internal/list"
+	"github.com/adrepl/adrepl/internal/lists"
 	"github.com/adrepl/adrepl/internal/opt"
 	"github.com/adrepl/adrepl/ir"
 )
@@ -67,7 +67,7 @@ func (an *analysis) chooseMethod(at *dataflow.Facts, call *ir.Instr) *method {
 	m := &method{}
 	if f := call.Callee; f.Rules != nil && !at.InRule && !call.TakesTape() {
 		if m.rules, m.fault = f.Rules(); m.fault == nil && m.rules != nil {
-			an.chooseRule(m, call, list.Map(call.Args, func(arg *ir.Value) bool { return at.Of(arg) == varied }))
+			an.chooseRule(m, call, lists.Map(call.Args, func(arg *ir.Value) bool { return at.Of(arg) == varied }))
 			an.usesRules = an.usesRules || m.kind != byBody && !f.Builtin
 		}
 	} else if f.Rules != nil && !f.Builtin {
@@ -82,7 +82,7 @@ func (an *analysis) chooseMethod(at *dataflow.Facts, call *ir.Instr) *method {
 	return m
 }
 
-func upTo(n int) []int { return list.Places(list.Repeat(true, n)) }
+func upTo(n int) []int { return lists.Places(lists.Repeat(true, n)) }
 
 // chooseRule leaves m as it is if no rule serves this mode.
 func (an *analysis) chooseRule(m *method, call *ir.Instr, variedArgs []bool) {
@@ -198,9 +198,9 @@ func (an *analysis) lookIntoRule(m *method, call *ir.Instr) {
 		}
 	}
 	m.target = target
-	m.argOf = slices.Concat(list.Repeat(nowhere, len(call.Args)), list.Places(m.rules.Wrt))
-	m.yieldOf = list.Repeat(nowhere, len(call.Results))
-	for j, k := range list.Places(floatMask(call.Callee.Results)) {
+	m.argOf = slices.Concat(lists.Repeat(nowhere, len(call.Args)), lists.Places(m.rules.Wrt))
+	m.yieldOf = lists.Repeat(nowhere, len(call.Results))
+	for j, k := range lists.Places(floatMask(call.Callee.Results)) {
 		m.yieldOf[k] = len(call.Results) + j
 	}
 }

@@ -4,7 +4,7 @@ import (
 	"slices"
 
 	"github.com/adrepl/adrepl/ad/internal/build"
-	"github.com/adrepl/adrepl/ad/internal/list"
+	"github.com/adrepl/adrepl/internal/lists"
 	"github.com/adrepl/adrepl/ir"
 )
 
@@ -36,7 +36,7 @@ func (e expander) probingRule(f *ir.Func, rules *ir.Rules) (*ir.Func, error) {
 	jvp, b := forwardRuleShell(f, rules, ".probed")
 	xs, dxs := jvp.Params()[:len(f.Params())], jvp.Params()[len(f.Params()):]
 	byBody := b.Call(body, jvp.Params()...).Results
-	p := &probe{pull: pull, xs: xs, dxs: dxs, ys: list.Filter(byBody[:len(f.Results)], hasFloats)}
+	p := &probe{pull: pull, xs: xs, dxs: dxs, ys: lists.Filter(byBody[:len(f.Results)], hasFloats)}
 	once := p.run(b, p.uniform(b, 1))
 	jvp.Return(b.If(p.scales(b, p.adjoints(once)), func(b *ir.Builder) []*ir.Value {
 		// These values come from a call of f, so that an outer derivative meets the rule again.
@@ -68,18 +68,18 @@ func (p *probe) adjoints(results []*ir.Value) []*ir.Value { return results[len(r
 
 // uniform gives seeds that are c everywhere.
 func (p *probe) uniform(b *ir.Builder, c float64) []*ir.Value {
-	return sparseAll(b, list.Map(p.ys, func(y *ir.Value) *ir.Value {
+	return sparseAll(b, lists.Map(p.ys, func(y *ir.Value) *ir.Value {
 		return build.Map(b, y, func(*ir.Builder, *ir.Value) *ir.Value { return ir.FloatConst(y.Type.Kind, c) })
 	}))
 }
 
 // sum adds up, in f64, a term for each float of dxs and the floats at its place in some sparse adjoints.
 func (p *probe) sum(b *ir.Builder, term func(b *ir.Builder, dx *ir.Value, at func(adjoints []*ir.Value) *ir.Value) *ir.Value) *ir.Value {
-	total := list.Of(orZero(nil, ir.F64.Type()))
+	total := lists.Of(orZero(nil, ir.F64.Type()))
 	for k, dx := range p.dxs {
 		total = build.Each(b, dx, total, func(b *ir.Builder, dx *ir.Value, path, total []*ir.Value) []*ir.Value {
 			wide := func(v *ir.Value) *ir.Value { return b.Value(ir.OpCast, ir.F64.Type(), v) }
-			return list.Of(b.Binary(ir.OpAdd, total[0], term(b, wide(dx), func(adjoints []*ir.Value) *ir.Value {
+			return lists.Of(b.Binary(ir.OpAdd, total[0], term(b, wide(dx), func(adjoints []*ir.Value) *ir.Value {
 				if len(path) == 0 {
 					return wide(adjoints[k])
 				}
@@ -107,14 +107,14 @@ func (p *probe) scales(b *ir.Builder, once []*ir.Value) *ir.Value {
 func (p *probe) byRows(b *ir.Builder) []*ir.Value {
 	dys := make([]*ir.Value, len(p.ys))
 	for k, y := range p.ys {
-		dys[k] = build.Each(b, y, list.Of(y), func(b *ir.Builder, _ *ir.Value, path, dy []*ir.Value) []*ir.Value {
-			seeds := list.Map(p.ys, func(y *ir.Value) *ir.Value { return orZero(nil, y.Type) })
+		dys[k] = build.Each(b, y, lists.Of(y), func(b *ir.Builder, _ *ir.Value, path, dy []*ir.Value) []*ir.Value {
+			seeds := lists.Map(p.ys, func(y *ir.Value) *ir.Value { return orZero(nil, y.Type) })
 			seeds[k] = build.Set(b, seeds[k], path, ir.FloatConst(y.Type.Kind, 1))
 			row := p.adjoints(p.run(b, seeds))
 			slope := p.sum(b, func(b *ir.Builder, dx *ir.Value, at func([]*ir.Value) *ir.Value) *ir.Value {
 				return b.Binary(ir.OpMul, at(row), dx)
 			})
-			return list.Of(build.Set(b, dy[0], path, b.Value(ir.OpCast, y.Type.Kind.Type(), slope)))
+			return lists.Of(build.Set(b, dy[0], path, b.Value(ir.OpCast, y.Type.Kind.Type(), slope)))
 		})[0]
 	}
 	return dys

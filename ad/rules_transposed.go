@@ -7,7 +7,7 @@ import (
 
 	"github.com/adrepl/adrepl/ad/internal/build"
 	"github.com/adrepl/adrepl/ad/internal/linearity"
-	"github.com/adrepl/adrepl/ad/internal/list"
+	"github.com/adrepl/adrepl/internal/lists"
 	"github.com/adrepl/adrepl/ir"
 )
 
@@ -53,7 +53,7 @@ func (e expander) followReverseRule(m *method, f *ir.Func, blind *ir.Error) {
 // forwardRuleShell starts a function with the parameters of a #[jvp] rule for f.
 func forwardRuleShell(f *ir.Func, rules *ir.Rules, suffix string) (*ir.Func, *ir.Builder) {
 	rule := cmp.Or(rules.VJP, rules.Reverse)
-	return build.Func(rule.Name+suffix, rule.Span, slices.Concat(f.Params(), list.Pick(f.Params(), rules.Wrt)))
+	return build.Func(rule.Name+suffix, rule.Span, slices.Concat(f.Params(), lists.Pick(f.Params(), rules.Wrt)))
 }
 
 // isExpanding reports whether we are inside the reverse rule among rules.
@@ -87,8 +87,8 @@ func (e expander) transposedRule(f *ir.Func, rules *ir.Rules) (*ir.Func, *linear
 	n, seeds := len(f.Params()), pull.Params()[len(f.Params()):]
 	d := newDerivative(e, request{
 		op: ir.OpVJP, primal: pull, withValue: true, sparse: true,
-		wrt:     slices.Concat(list.Repeat(false, n), list.Repeat(true, len(seeds))),
-		outputs: slices.Concat(list.Repeat(false, len(f.Results)), list.Repeat(true, len(pull.Results)-len(f.Results))),
+		wrt:     slices.Concat(lists.Repeat(false, n), lists.Repeat(true, len(seeds))),
+		outputs: slices.Concat(lists.Repeat(false, len(f.Results)), lists.Repeat(true, len(pull.Results)-len(f.Results))),
 	})
 	if err := d.run(nil); err != nil {
 		return nil, nil, err
@@ -96,10 +96,10 @@ func (e expander) transposedRule(f *ir.Func, rules *ir.Rules) (*ir.Func, *linear
 	// The rule is linear, so any seed will do as the point at which to differentiate it.
 	jvp, b := forwardRuleShell(f, rules, ".transposed")
 	xs, dxs := jvp.Params()[:n], jvp.Params()[n:]
-	zeros := list.Map(seeds, func(w *ir.Value) *ir.Value { return ir.Zero(w.Type) })
+	zeros := lists.Map(seeds, func(w *ir.Value) *ir.Value { return ir.Zero(w.Type) })
 	results := b.Call(d.root, slices.Concat(xs, zeros, sparseAll(b, dxs))...).Results
 	ys := results[:len(f.Results)]
-	jvp.Return(slices.Concat(ys, fitAll(b, results[len(pull.Results):], list.Filter(ys, hasFloats)))...)
+	jvp.Return(slices.Concat(ys, fitAll(b, results[len(pull.Results):], lists.Filter(ys, hasFloats)))...)
 	f.Remember(key, jvp)
 	return jvp, nil, nil
 }
@@ -123,12 +123,12 @@ func (e expander) pullback(f *ir.Func, rules *ir.Rules) (*ir.Func, error) {
 	xs := slices.Clone(pull.Params())
 	var ys, frames, seeds []*ir.Value
 	if m.kind == byTapedRule {
-		frames = list.Of(b.Value(ir.OpTape, ir.Tape.Type()))
+		frames = lists.Of(b.Value(ir.OpTape, ir.Tape.Type()))
 		ys = callForwardHalf(b, m, frames[0], xs)
 	} else {
 		ys = b.Call(f, xs...).Results
 	}
-	for _, y := range list.Filter(ys, hasFloats) {
+	for _, y := range lists.Filter(ys, hasFloats) {
 		seeds = append(seeds, pull.Body.AddParam(y.Type.Tangent(), "dy"))
 	}
 	transpose := e.inARule().ordinary().ruleTranspose(b.Span, m, xs, ys, m.rules.Wrt, floatMask(f.Results))

@@ -4,9 +4,9 @@ import (
 	"context"
 	"fmt"
 
-	"github.com/adrepl/adrepl/ad/internal/list"
 	"github.com/adrepl/adrepl/ad/internal/lower"
 	"github.com/adrepl/adrepl/ad/internal/vector"
+	"github.com/adrepl/adrepl/internal/lists"
 	"github.com/adrepl/adrepl/ir"
 )
 
@@ -41,12 +41,12 @@ const lowerSummary = "The tape becomes plain memory: a field for each slot, or o
 
 // Stages lists, in order and without code, the stages from a function to its running gradient.
 func Stages() []Stage {
-	return list.Map(stages(), func(p pass) Stage { return Stage{Name: p.name, Summary: p.summary} })
+	return lists.Map(stages(), func(p pass) Stage { return Stage{Name: p.name, Summary: p.summary} })
 }
 
 // run takes d through the passes, and shows watch, if given, each stage.
 func (d *derivative) run(watch func(pass)) error {
-	for _, p := range list.Filter(stages(), func(p pass) bool { return p.run != nil }) {
+	for _, p := range lists.Filter(stages(), func(p pass) bool { return p.run != nil }) {
 		if err := d.expander.ctx.Err(); err != nil {
 			return err
 		}

@@ -4,8 +4,8 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/adrepl/adrepl/ad/internal/list"
 	"github.com/adrepl/adrepl/ad/internal/strongzero"
+	"github.com/adrepl/adrepl/internal/lists"
 	"github.com/adrepl/adrepl/ir"
 )
 
@@ -69,9 +69,9 @@ func arrayTangent(b *ir.Builder, t linear, in *ir.Instr, d []*ir.Value) *ir.Valu
 	case ir.OpAccum:
 		return t.accum(typ, da, in.Path(), dv)
 	case ir.OpDropLast:
-		return t.Write(ir.OpPut, da, list.Of(b.Len(in.Result())), orZero(nil, typ.At(1)))
+		return t.Write(ir.OpPut, da, lists.Of(b.Len(in.Result())), orZero(nil, typ.At(1)))
 	case ir.OpArray:
-		return t.Value(ir.OpArray, typ, list.Map(d, func(de *ir.Value) *ir.Value { return orZero(de, a.Type) })...)
+		return t.Value(ir.OpArray, typ, lists.Map(d, func(de *ir.Value) *ir.Value { return orZero(de, a.Type) })...)
 	case ir.OpFill:
 		filled := t.Value(ir.OpFill, typ, a, dv)
 		filled.Def.InRange = true
@@ -136,7 +136,7 @@ func (t linear) matmul(u, v *ir.Value, flip [2]bool, sizes ...*ir.Value) *ir.Val
 	if u == nil || v == nil {
 		return nil
 	}
-	product := t.Value(ir.OpMatMul, u.Type.Tangent(), slices.Concat(list.Of(u, v), sizes)...)
+	product := t.Value(ir.OpMatMul, u.Type.Tangent(), slices.Concat(lists.Of(u, v), sizes)...)
 	product.Def.Flip = flip
 	return product
 }

@@ -3,8 +3,8 @@ package ad
 import (
 	"slices"
 
-	"github.com/adrepl/adrepl/ad/internal/list"
 	"github.com/adrepl/adrepl/ad/internal/rewrite"
+	"github.com/adrepl/adrepl/internal/lists"
 	"github.com/adrepl/adrepl/ir"
 )
 
@@ -103,7 +103,7 @@ func (t *transposer) branch(in *ir.Instr) {
 		for _, v := range free {
 			inner.adjoints[v] = t.adjoints[v]
 		}
-		inner.run(arm.Yield, list.Map(in.Results, func(v *ir.Value) *ir.Value { return t.adjoints[v] }), arm.Instrs)
+		inner.run(arm.Yield, lists.Map(in.Results, func(v *ir.Value) *ir.Value { return t.adjoints[v] }), arm.Instrs)
 		inner.b.Block.Yield = inner.adjointsOf(free)
 	}
 	for _, v := range free {
@@ -121,7 +121,7 @@ func (t *transposer) loop(in *ir.Instr) {
 	inner := t.within(body, out)
 	inner.b.Block.AddParam(ir.I64.Type(), body.Counter().Name)
 	carried := slices.Concat(body.Carried(), free)
-	params := list.Map(carried, func(v *ir.Value) *ir.Value { return nameAdjoint(inner.b.Block.AddParam(v.Type, ""), v) })
+	params := lists.Map(carried, func(v *ir.Value) *ir.Value { return nameAdjoint(inner.b.Block.AddParam(v.Type, ""), v) })
 	for k, v := range free {
 		inner.adjoints[v] = params[n+k]
 	}
@@ -135,7 +135,7 @@ func (t *transposer) loop(in *ir.Instr) {
 	inner.b.Block.Yield = inner.adjointsOf(carried)
 
 	// After the first trip, the adjoints of the carries belong to what the loop started from.
-	results := list.Map(carried, func(v *ir.Value) *ir.Value { return nameAdjoint(out.AddResult(v.Type), v) })
+	results := lists.Map(carried, func(v *ir.Value) *ir.Value { return nameAdjoint(out.AddResult(v.Type), v) })
 	for k, v := range free {
 		t.adjoints[v] = results[n+k]
 	}
@@ -149,7 +149,7 @@ func (t *transposer) call(in *ir.Instr) {
 	params := in.Callee.Params()
 	t.takeRows(in.Args)
 	args := t.adjointsOf(in.Results)
-	for _, arg := range list.Pick(in.Args, list.Map(params, isHandedIn)) {
+	for _, arg := range lists.Pick(in.Args, lists.Map(params, isHandedIn)) {
 		if arg.IsTape() {
 			args = append(args, t.tape(arg))
 			continue
@@ -160,14 +160,14 @@ func (t *transposer) call(in *ir.Instr) {
 	}
 	out := t.b.Call(t.all.reversed[in.Callee], args...)
 	out.Bounded, t.all.d.forwardCall[out] = in.Bounded, t.all.d.forwardCall[in]
-	for k, arg := range list.Pick(in.Args, list.Map(params, isThreaded)) {
+	for k, arg := range lists.Pick(in.Args, lists.Map(params, isThreaded)) {
 		t.addTo(arg, out.Results[k])
 	}
 }
 
 // givenTranspose transposes a linear instruction, which brings its transpose with it.
 func (t *transposer) givenTranspose(in *ir.Instr) {
-	args := slices.Concat(list.Map(in.Args[:in.Primals], t.tape), t.adjointsOf(in.Results))
+	args := slices.Concat(lists.Map(in.Args[:in.Primals], t.tape), t.adjointsOf(in.Results))
 	var adjoints []*ir.Value
 	if in.Callee.Wrapper {
 		first := len(t.b.Block.Instrs)

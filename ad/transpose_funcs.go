@@ -4,8 +4,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/adrepl/adrepl/ad/internal/list"
 	"github.com/adrepl/adrepl/ad/internal/rewrite"
+	"github.com/adrepl/adrepl/internal/lists"
 	"github.com/adrepl/adrepl/ir"
 )
 
@@ -31,8 +31,8 @@ func (all *transposition) declare(f *ir.Func) {
 	reverse := f.Shell()
 	reverse.Name = strings.TrimSuffix(f.Name, tangentSuffix) + reverseSuffix
 	reverse.Body.Twin = f.Body.Twin
-	reverse.Results = ir.TypesOf(list.Filter(f.Params(), isThreaded))
-	for _, v := range slices.Concat(f.Body.Yield, list.Filter(f.Params(), isHandedIn)) {
+	reverse.Results = ir.TypesOf(lists.Filter(f.Params(), isThreaded))
+	for _, v := range slices.Concat(f.Body.Yield, lists.Filter(f.Params(), isHandedIn)) {
 		nameAdjoint(reverse.Body.AddParam(v.Type, ""), v)
 	}
 	all.reversed[f], all.d.forwardHalf[reverse], all.d.private[reverse] = reverse, all.d.forwardHalf[f], true
@@ -43,7 +43,7 @@ func (all *transposition) half(f *ir.Func) {
 	t := all.begin(f.Body, reverse.Body, map[*ir.Value]*ir.Value{})
 	t.b.Span = f.Span
 	seeds, handed := reverse.Params()[:len(f.Results)], reverse.Params()[len(f.Results):]
-	for i, param := range list.Filter(f.Params(), isHandedIn) {
+	for i, param := range lists.Filter(f.Params(), isHandedIn) {
 		if param.IsTape() {
 			t.tapes[param] = handed[i]
 		} else {
@@ -51,7 +51,7 @@ func (all *transposition) half(f *ir.Func) {
 		}
 	}
 	t.run(f.Body.Yield, seeds, f.Body.Instrs)
-	reverse.Body.Yield = t.adjointsOf(list.Filter(f.Params(), isThreaded))
+	reverse.Body.Yield = t.adjointsOf(lists.Filter(f.Params(), isThreaded))
 }
 
 // transposeRoot gives the root the signature that was asked for.
@@ -72,7 +72,7 @@ func (all *transposition) transposeRoot() {
 	t.b.Span, t.b.Origin = primal.Span, nil
 	adjoints := t.adjointsOf(dxs)
 	if !all.d.request.sparse {
-		adjoints = fitAll(t.b.Builder, adjoints, list.Pick(xs, all.d.request.wrt))
+		adjoints = fitAll(t.b.Builder, adjoints, lists.Pick(xs, all.d.request.wrt))
 	}
 	if all.d.request.withValue {
 		adjoints = slices.Concat(ys, adjoints)
@@ -88,7 +88,7 @@ func (t *transposer) seeds(dys []*ir.Value) []*ir.Value {
 	if t.all.d.request.op == ir.OpGrad {
 		return []*ir.Value{ir.FloatConst(dys[0].Type.Kind, 1)}
 	}
-	seeds := list.Map(dys, func(dy *ir.Value) *ir.Value { return nameAdjoint(t.b.Block.AddParam(dy.Type, ""), dy) })
+	seeds := lists.Map(dys, func(dy *ir.Value) *ir.Value { return nameAdjoint(t.b.Block.AddParam(dy.Type, ""), dy) })
 	if t.all.d.request.sparse {
 		return seeds
 	}

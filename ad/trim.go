@@ -3,8 +3,8 @@ package ad
 import (
 	"slices"
 
-	"github.com/adrepl/adrepl/ad/internal/list"
 	"github.com/adrepl/adrepl/ad/internal/rewrite"
+	"github.com/adrepl/adrepl/internal/lists"
 	"github.com/adrepl/adrepl/ir"
 )
 
@@ -136,7 +136,7 @@ func (t *trimmer) obtain(b *ir.Builder, v *ir.Value, use func(*ir.Value) *ir.Val
 	case induction:
 		return primed(inductionValue(b, v, strideOf(v), operand), v)
 	case invariant, recomputed:
-		args := list.Map(v.Def.Args, operand)
+		args := lists.Map(v.Def.Args, operand)
 		b.Span, b.Origin = v.Def.Span, v.Def.Origin
 		again := b.Emit(v.Def.Op, args, v.Type)
 		again.Attrs = v.Def.Attrs

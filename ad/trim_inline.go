@@ -3,8 +3,8 @@ package ad
 import (
 	"slices"
 
-	"github.com/adrepl/adrepl/ad/internal/list"
 	"github.com/adrepl/adrepl/ad/internal/rewrite"
+	"github.com/adrepl/adrepl/internal/lists"
 	"github.com/adrepl/adrepl/ir"
 )
 
@@ -43,7 +43,7 @@ func (d *derivative) inlineHalves() {
 		f.Body.ReplaceUses(n.results.Of)
 	}
 	for _, s := range d.slots {
-		s.copies = list.Map(s.copies, n.results.Of)
+		s.copies = lists.Map(s.copies, n.results.Of)
 	}
 }
 

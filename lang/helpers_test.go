@@ -6,9 +6,9 @@ import (
 	"path/filepath"
 	"testing"
 
+	"github.com/adrepl/adrepl/internal/lists"
 	"github.com/adrepl/adrepl/internal/syntax"
 	"github.com/adrepl/adrepl/ir"
-	"github.com/adrepl/adrepl/lang/internal/lists"
 )
 
 func sources(t *testing.T, pattern string) []string {

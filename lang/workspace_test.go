@@ -8,8 +8,8 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/adrepl/adrepl/internal/lists"
 	"github.com/adrepl/adrepl/ir"
-	"github.com/adrepl/adrepl/lang/internal/lists"
 )
 
 func TestRedefinitionLowersOnlyWhatReachesIt(t *testing.T) {

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"strings"
 
+	"github.com/adrepl/adrepl/internal/lists"
 	"github.com/adrepl/adrepl/ir"
 )
 
@@ -92,7 +93,7 @@ func (b *body) statements(block *ir.Block, operand func(*ir.Value) expr) []expr 
 		b.language.instr(in)
 	}
 	b.position++
-	yields := mapped(block.Yield, operand)
+	yields := lists.Map(block.Yield, operand)
 	b.flush()
 	return yields
 }
@@ -146,12 +147,4 @@ func (b *body) writable(in *ir.Instr, old expr) *variable {
 	}
 	b.assign(x, in.Result())
 	return x
-}
-
-func mapped[T, U any](list []T, with func(T) U) []U {
-	out := make([]U, len(list))
-	for i, item := range list {
-		out[i] = with(item)
-	}
-	return out
 }

@@ -5,6 +5,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/adrepl/adrepl/internal/lists"
 	"github.com/adrepl/adrepl/ir"
 )
 
@@ -110,7 +111,7 @@ func (b *cBody) call(in *ir.Instr) {
 
 // results writes a call, which takes a pointer for each result unless it has exactly one.
 func (b *cBody) results(in *ir.Instr, call func(*ir.Instr, []expr) expr) {
-	args := mapped(in.Args, b.operand)
+	args := lists.Map(in.Args, b.operand)
 	if len(in.Results) == 1 {
 		b.result(in, call(in, args), false)
 		return
@@ -142,7 +143,7 @@ func (b *cBody) update(in *ir.Instr) {
 	if slices.ContainsFunc(in.Args[1:], b.waitsOnArray) {
 		b.flush() // finding the place may move an array
 	}
-	old, rest := b.operand(in.Args[0]), mapped(in.Args[1:], b.operand)
+	old, rest := b.operand(in.Args[0]), lists.Map(in.Args[1:], b.operand)
 	path, value := rest[:len(rest)-1], rest[len(rest)-1]
 	t, array, element := in.Result().Type, atom("&"+b.writable(in, old).name), ""
 	step := func(place expr) {

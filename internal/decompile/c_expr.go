@@ -8,6 +8,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/adrepl/adrepl/internal/lists"
 	"github.com/adrepl/adrepl/ir"
 )
 
@@ -24,7 +25,7 @@ func (b *cBody) constant(v *ir.Value, _ bool) expr {
 
 // wide is values of one type. Were all of them small constants, C would compute in int.
 func (b *cBody) wide(values []*ir.Value) []expr {
-	parts := mapped(values, b.operand)
+	parts := lists.Map(values, b.operand)
 	if values[0].Type.Kind == ir.I64 && !slices.ContainsFunc(values, func(v *ir.Value) bool { return !v.IsConst() }) {
 		parts[0] = cCast("int64_t", parts[0])
 	}
@@ -68,7 +69,7 @@ func (b *cBody) expression(in *ir.Instr) expr {
 	case op.IsComparison():
 		return b.comparison(in)
 	case op == ir.OpRem && t.HasFloats():
-		return rounded(t, apply("fmod", mapped(in.Args, b.operand)...))
+		return rounded(t, apply("fmod", lists.Map(in.Args, b.operand)...))
 	case op.IsArithmetic() && t.HasFloats():
 		return binary(b.operand(in.Args[0]), op.Symbol(), b.operand(in.Args[1]))
 	case op.IsArithmetic(), op.IsBitwise(), op == ir.OpNeg:
@@ -78,7 +79,7 @@ func (b *cBody) expression(in *ir.Instr) expr {
 	case op == ir.OpCast:
 		return cCast(cType(t.Kind), b.operand(in.Args[0]))
 	case op == ir.OpMath:
-		return rounded(t, apply(cPrimitive(in.Math), mapped(in.Args, func(v *ir.Value) expr { return widened(t, b.operand(v)) })...))
+		return rounded(t, apply(cPrimitive(in.Math), lists.Map(in.Args, func(v *ir.Value) expr { return widened(t, b.operand(v)) })...))
 	case op == ir.OpSelect:
 		c, arms := b.operand(in.Args[0]), b.wide(in.Args[1:])
 		return compose(c.within(orLevel)+" ? "+arms[0].within(orLevel)+" : "+arms[1].within(orLevel), ifLevel, c, arms[0], arms[1])
@@ -215,7 +216,7 @@ func isNextOfCounter(in *ir.Instr) bool {
 }
 
 func (b *cBody) arrayExpression(in *ir.Instr) expr {
-	t, args := in.Result().Type, mapped(in.Args, b.operand)
+	t, args := in.Result().Type, lists.Map(in.Args, b.operand)
 	word := func(e expr) expr { return compose("{."+CMember(t.At(1))+" = "+e.text+"}", atomLevel, e) }
 	switch in.Op {
 	case ir.OpLen:
@@ -226,7 +227,7 @@ func (b *cBody) arrayExpression(in *ir.Instr) expr {
 		if len(args) == 0 {
 			return atom("NULL")
 		}
-		elements := compose("(const ad_word[]){"+list(mapped(args, word))+"}", atomLevel, args...)
+		elements := compose("(const ad_word[]){"+list(lists.Map(args, word))+"}", atomLevel, args...)
 		return b.runtime("ad_array_of", atom(CContents(t)), atom(strconv.Itoa(len(args))), elements)
 	case ir.OpFill:
 		return b.runtime("ad_fill", atom(CContents(t)), args[0], cCast("ad_word", word(args[1])), lineOf(in))

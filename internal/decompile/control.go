@@ -3,6 +3,7 @@ package decompile
 import (
 	"slices"
 
+	"github.com/adrepl/adrepl/internal/lists"
 	"github.com/adrepl/adrepl/ir"
 )
 
@@ -84,7 +85,7 @@ func (b *body) nested(write func()) {
 
 // repeat writes a loop. A carry stays in the variable that it starts from, if that is free.
 func (b *body) repeat(in *ir.Instr) {
-	params, starts := in.Body().Params, mapped(in.Args, b.typed)
+	params, starts := in.Body().Params, lists.Map(in.Args, b.typed)
 	b.flush()
 	var carries []*variable
 	for k, start := range in.Starts() {

@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/adrepl/adrepl/internal/lists"
 	"github.com/adrepl/adrepl/ir"
 )
 
@@ -52,7 +53,7 @@ func (e expr) within(level int) string {
 }
 
 func list(parts []expr) string {
-	return strings.Join(mapped(parts, func(e expr) string { return e.text }), ", ")
+	return strings.Join(lists.Map(parts, func(e expr) string { return e.text }), ", ")
 }
 
 func apply(name string, args ...expr) expr {
@@ -123,7 +124,7 @@ func (b *body) typed(v *ir.Value) expr {
 
 // alike is values of one type, which the first must say if all are constants.
 func (b *body) alike(values []*ir.Value) []expr {
-	parts := mapped(values, b.operand)
+	parts := lists.Map(values, b.operand)
 	if len(values) > 0 && !slices.ContainsFunc(values, func(v *ir.Value) bool { return !v.IsConst() }) {
 		parts[0] = b.typed(values[0])
 	}

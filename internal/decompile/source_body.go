@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/adrepl/adrepl/internal/display"
+	"github.com/adrepl/adrepl/internal/lists"
 	"github.com/adrepl/adrepl/ir"
 )
 
@@ -51,7 +52,7 @@ func (w *writer) function(f *ir.Func, sig *Signature) string {
 func (b *sourceBody) function(f *ir.Func, sig *Signature) {
 	b.line("")
 	b.depth++
-	names := mapped(sig.Params, func(p Param) string { return b.fresh(p.Name) })
+	names := lists.Map(sig.Params, func(p Param) string { return b.fresh(p.Name) })
 	var params []string
 	leaves := f.Params()
 	for i, p := range sig.Params {
@@ -113,7 +114,7 @@ func (b *sourceBody) instr(in *ir.Instr) {
 }
 
 func (b *sourceBody) update(in *ir.Instr) {
-	old, rest := b.typed(in.Args[0]), mapped(in.Args[1:], b.operand)
+	old, rest := b.typed(in.Args[0]), lists.Map(in.Args[1:], b.operand)
 	x, last := b.writable(in, old), len(rest)-1
 	if in.Op == ir.OpAppend {
 		b.line("%s.push(%s);", x.name, rest[last].text)
@@ -131,7 +132,7 @@ func (b *sourceBody) branchValue(in *ir.Instr, condition expr) {
 	lines := b.lines[head:]
 	if len(lines) == 5 && len(lines[0])+len(lines[1])+len(lines[3]) <= 2*maxInlineWidth && !strings.Contains(lines[1]+lines[3], "\n") {
 		b.lines = b.lines[:head]
-		b.line("%s", strings.Join(mapped(lines, strings.TrimSpace), " "))
+		b.line("%s", strings.Join(lists.Map(lines, strings.TrimSpace), " "))
 	}
 	if v := in.Results[0]; len(in.Results) == 1 && b.isTail(v) && b.depth < maxIndent {
 		b.pending, b.waiting[v] = append(b.pending, v), expr{text: strings.TrimSpace(strings.Join(b.lines[head:], "\n")), level: ifLevel}
@@ -181,7 +182,7 @@ func (b *sourceBody) let(x *variable, e expr) {
 func (b *sourceBody) letUnset(x *variable) { b.let(x, b.constant(ir.Zero(x.t), true)) }
 
 func (b *sourceBody) assignAtOnce(targets []*variable, values []expr) {
-	b.line("(%s) = (%s);", list(mapped(targets, func(x *variable) expr { return atom(x.name) })), list(values))
+	b.line("(%s) = (%s);", list(lists.Map(targets, func(x *variable) expr { return atom(x.name) })), list(values))
 }
 
 func (b *sourceBody) head(keyword string, condition expr) { b.line("%s %s {", keyword, condition.text) }

@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/adrepl/adrepl/internal/format"
+	"github.com/adrepl/adrepl/internal/lists"
 	"github.com/adrepl/adrepl/ir"
 )
 
@@ -28,7 +29,7 @@ func (w *writer) builtinSignature(f *ir.Func) *Signature {
 	if arity == 0 || arity != len(f.Params()) || len(f.Results) != 1 {
 		return nil
 	}
-	params := mapped(f.Params(), func(v *ir.Value) Param { return Param{Shape: shapeOf(v.Type)} })
+	params := lists.Map(f.Params(), func(v *ir.Value) Param { return Param{Shape: shapeOf(v.Type)} })
 	return &Signature{Name: w.builtin(f.Name), Params: params, Result: shapeOf(f.Results[0]), isBuiltin: true}
 }
 
@@ -46,12 +47,12 @@ func (b *sourceBody) leafOf(s *ir.Shape) func(*ir.Value) expr {
 
 func (b *sourceBody) call(in *ir.Instr) {
 	sig := b.callables[in.Callee]
-	all := &ir.Shape{Form: ir.TupleForm, Parts: mapped(sig.Params, func(p Param) *ir.Shape { return p.Shape })}
+	all := &ir.Shape{Form: ir.TupleForm, Parts: lists.Map(sig.Params, func(p Param) *ir.Shape { return p.Shape })}
 	leaf := b.leafOf(all)
 	if sig.isBuiltin && !slices.ContainsFunc(in.Args, func(v *ir.Value) bool { return !v.IsConst() && v.Type.HasFloats() }) {
 		leaf = b.typed
 	}
-	b.results(in, apply(sig.Name, b.packAll(mapped(in.Args, leaf), all.Parts)...), sig.Result, sig.isBuiltin)
+	b.results(in, apply(sig.Name, b.packAll(lists.Map(in.Args, leaf), all.Parts)...), sig.Result, sig.isBuiltin)
 }
 
 // results gives the results of in the leaves of e.
@@ -78,7 +79,7 @@ func (b *sourceBody) results(in *ir.Instr, e expr, s *ir.Shape, isPure bool) {
 
 // patterns declares the values that are used.
 func (b *sourceBody) patterns(values []*ir.Value) string {
-	return tuple(mapped(values, func(v *ir.Value) expr {
+	return tuple(lists.Map(values, func(v *ir.Value) expr {
 		if len(b.uses[v]) == 0 {
 			return atom("_")
 		}
@@ -117,8 +118,8 @@ var sourceMacros = map[string]string{"println": "println!", "print_text": "print
 
 func (b *sourceBody) host(in *ir.Instr) {
 	b.flush()
-	name, args := in.Host.Name, b.packAll(mapped(in.Args, b.typed), in.Host.Args)
-	result := shapeOfAll(mapped(ir.TypesOf(in.Results), shapeOf))
+	name, args := in.Host.Name, b.packAll(lists.Map(in.Args, b.typed), in.Host.Args)
+	result := shapeOfAll(lists.Map(ir.TypesOf(in.Results), shapeOf))
 	if len(in.Results) == 1 && in.Result().Type.Kind == ir.I32 && name != "zeros_like" { // only text is made of these
 		result = textShapeOf(in.Result().Type)
 	}

@@ -6,6 +6,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/adrepl/adrepl/internal/lists"
 	"github.com/adrepl/adrepl/ir"
 )
 
@@ -71,7 +72,7 @@ func (b *sourceBody) expression(in *ir.Instr) expr {
 	case ir.OpFill:
 		return filled(b.typed(in.Args[1]), b.operand(in.Args[0]))
 	case ir.OpGet:
-		return indexed(b.typed(in.Args[0]), mapped(in.Path(), b.operand)...)
+		return indexed(b.typed(in.Args[0]), lists.Map(in.Path(), b.operand)...)
 	case ir.OpMatMul:
 		return b.matmul(in)
 	case ir.OpPeek, ir.OpPut, ir.OpAccum, ir.OpFit:
@@ -109,9 +110,9 @@ func (b *sourceBody) primitive(in *ir.Instr) expr {
 // matmul gives an adjoint the full shape of a matrix first.
 func (b *sourceBody) matmul(in *ir.Instr) expr {
 	// A size may stand twice or not at all, so it cannot be a temporary that waits.
-	matrices := mapped(in.Args[:2], b.typed)
+	matrices := lists.Map(in.Args[:2], b.typed)
 	b.flush()
-	sizes := mapped(in.Args[2:], b.operand)
+	sizes := lists.Map(in.Args[2:], b.operand)
 	for i, v := range in.Args[:2] {
 		if rows, columns := sizes[i], sizes[i+1]; v.Type.IsSparse() {
 			if in.Flip[i] {
@@ -128,7 +129,7 @@ func (b *sourceBody) matmul(in *ir.Instr) expr {
 }
 
 func (b *sourceBody) sparse(in *ir.Instr) expr {
-	t, args := in.Args[0].Type.Plain(), mapped(in.Args, b.operand)
+	t, args := in.Args[0].Type.Plain(), lists.Map(in.Args, b.operand)
 	switch in.Op {
 	case ir.OpFit:
 		return apply(b.helper(fitHelper, t, 0), args...)

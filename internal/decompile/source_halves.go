@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/adrepl/adrepl/ad"
+	"github.com/adrepl/adrepl/internal/lists"
 	"github.com/adrepl/adrepl/ir"
 )
 
@@ -227,7 +228,7 @@ func (l *flattener) callHalf(b *ir.Builder, in *ir.Instr, p *pair, args []*ir.Va
 		l.bindResults(in.Results, l.callNamed(b, p.forward, args))
 		return
 	}
-	seeds := mapped(p.f.Results, ir.Zero)
+	seeds := lists.Map(p.f.Results, ir.Zero)
 	for i, t := range p.f.Results {
 		if t.HasFloats() {
 			seeds[i], args = args[0], args[1:]

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/adrepl/adrepl/ad"
+	"github.com/adrepl/adrepl/internal/lists"
 	"github.com/adrepl/adrepl/ir"
 )
 
@@ -16,7 +17,7 @@ func WriteJVP(ctx context.Context, f *ir.Func, workspace Workspace, options ad.O
 	p := w.newPair(f, w.root)
 
 	holder := &ir.Builder{Block: &ir.Block{}, Span: f.Span}
-	args := mapped(slices.Concat(ir.TypesOf(f.Params()), p.adjointTypes()), ir.Undef)
+	args := lists.Map(slices.Concat(ir.TypesOf(f.Params()), p.adjointTypes()), ir.Undef)
 	in := holder.Emit(ir.OpJVP, args, slices.Concat(f.Results, floats(f.Results))...)
 	in.Callee, in.Wrt = f, p.wrt
 	d, err := ad.Explain(ctx, in, options)

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/adrepl/adrepl/ad"
+	"github.com/adrepl/adrepl/internal/lists"
 	"github.com/adrepl/adrepl/ir"
 )
 
@@ -20,7 +21,7 @@ type pair struct {
 
 func (w *writer) newPair(f *ir.Func, target *Signature) *pair {
 	p := &pair{f: f, target: target, mark: &ir.Source{Prelude: true}}
-	p.wrt = mapped(ir.TypesOf(f.Params()), ir.Type.HasFloats)
+	p.wrt = lists.Map(ir.TypesOf(f.Params()), ir.Type.HasFloats)
 	if target != nil {
 		p.wrt = nil
 		for _, param := range target.Params {
@@ -80,7 +81,7 @@ func (p *pair) stubHalf(name string, params, results []ir.Type) *ir.Func {
 	} else {
 		b.Emit(ir.OpPop, []*ir.Value{tape}, ir.I64.Type()).Slot = &ir.Slot{InFrame: true}
 	}
-	f.Return(mapped(results, ir.Zero)...)
+	f.Return(lists.Map(results, ir.Zero)...)
 	return f
 }
 
@@ -192,7 +193,7 @@ func (w *writer) helperFunction(f *ir.Func) *Signature {
 	}
 	sig := &Signature{
 		Name:   w.itemName(w.root.Name+"_"+identifier(f.Name), func(string, string) bool { return false }),
-		Result: shapeOfAll(mapped(f.Results, shapeOf)),
+		Result: shapeOfAll(lists.Map(f.Results, shapeOf)),
 	}
 	for _, param := range f.Params() {
 		sig.Params = append(sig.Params, Param{Name: identifier(param.Name), Shape: shapeOf(param.Type)})
@@ -214,7 +215,7 @@ func (w *writer) vjp(p *pair) *ir.Func {
 		return nil
 	}
 	holder := &ir.Builder{Block: &ir.Block{}, Span: p.f.Span}
-	args := mapped(slices.Concat(ir.TypesOf(p.f.Params()), floats(p.f.Results)), ir.Undef)
+	args := lists.Map(slices.Concat(ir.TypesOf(p.f.Params()), floats(p.f.Results)), ir.Undef)
 	in := holder.Emit(ir.OpVJP, args, slices.Concat(p.f.Results, p.adjointTypes())...)
 	in.Callee, in.Wrt = subject, p.wrt
 	d, err := ad.Explain(w.ctx, in, w.options)

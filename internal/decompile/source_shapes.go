@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/adrepl/adrepl/internal/format"
+	"github.com/adrepl/adrepl/internal/lists"
 	"github.com/adrepl/adrepl/ir"
 )
 
@@ -26,7 +27,7 @@ func typeText(s *ir.Shape) string {
 	if len(s.Parts) == 1 {
 		return "(" + typeText(s.Parts[0]) + ",)"
 	}
-	return "(" + strings.Join(mapped(s.Parts, typeText), ", ") + ")"
+	return "(" + strings.Join(lists.Map(s.Parts, typeText), ", ") + ")"
 }
 
 // isLeaf reports whether a value of this shape is one value of the IR as it stands.
@@ -64,7 +65,7 @@ func (w *writer) unpack(e expr, s *ir.Shape) []expr {
 		if len(leaves) == 0 {
 			leaves = []expr{atom("false")}
 		}
-		return mapped(leaves, func(leaf expr) expr { return w.builtinCall("map", e, atom("|item| "+leaf.text)) })
+		return lists.Map(leaves, func(leaf expr) expr { return w.builtinCall("map", e, atom("|item| "+leaf.text)) })
 	}
 	var leaves []expr
 	for i, part := range s.Parts {
@@ -130,7 +131,7 @@ func (b *sourceBody) pack(leaves []expr, s *ir.Shape) expr {
 		var e expr
 		b.scope(func() {
 			i := atom(b.fresh("i"))
-			item := b.pack(mapped(leaves, func(leaf expr) expr { return indexed(leaf, i) }), s.Parts[0])
+			item := b.pack(lists.Map(leaves, func(leaf expr) expr { return indexed(leaf, i) }), s.Parts[0])
 			e = b.builtinCall("array", b.builtinCall("len", leaves[0]), compose("|"+i.text+"| "+item.text, ifLevel, item))
 		})
 		return e
@@ -153,7 +154,7 @@ func (b *sourceBody) pack(leaves []expr, s *ir.Shape) expr {
 }
 
 func (b *sourceBody) packAll(leaves []expr, shapes []*ir.Shape) []expr {
-	return mapped(shapes, func(s *ir.Shape) expr {
+	return lists.Map(shapes, func(s *ir.Shape) expr {
 		n := len(s.Leaves())
 		own := leaves[:n]
 		leaves = leaves[n:]
@@ -173,7 +174,7 @@ func holds(s *ir.Shape, form ir.Form) bool {
 
 // labels marks the leaves that are text, or the number of a variant.
 func labels(s *ir.Shape) []bool {
-	marks := slices.Concat(mapped(s.Parts, labels)...)
+	marks := slices.Concat(lists.Map(s.Parts, labels)...)
 	if len(marks) == 0 {
 		marks = make([]bool, len(s.Leaves()))
 	}

@@ -11,6 +11,7 @@ import (
 
 	"github.com/adrepl/adrepl/internal/display"
 	"github.com/adrepl/adrepl/internal/listing"
+	"github.com/adrepl/adrepl/internal/lists"
 	"github.com/adrepl/adrepl/ir"
 )
 
@@ -61,11 +62,7 @@ func (o Options) funcs(list *listing.Listing) []*ir.Func {
 	if o.Whole || list.Funcs[0].Builtin {
 		return shownFuncs(list)
 	}
-	return keepIf(list.Funcs, func(f *ir.Func) bool { return !f.Builtin })
-}
-
-func keepIf[T any](list []T, keep func(T) bool) []T {
-	return slices.DeleteFunc(slices.Clone(list), func(item T) bool { return !keep(item) })
+	return lists.Filter(list.Funcs, func(f *ir.Func) bool { return !f.Builtin })
 }
 
 // IR shows f and the functions that it calls, as a part of another view.

@@ -14,6 +14,7 @@ import (
 	"github.com/adrepl/adrepl/internal/format"
 	"github.com/adrepl/adrepl/internal/inspect"
 	"github.com/adrepl/adrepl/internal/listing"
+	"github.com/adrepl/adrepl/internal/lists"
 	"github.com/adrepl/adrepl/ir"
 )
 
@@ -62,7 +63,7 @@ type slotTable struct {
 
 func newSlotTable(d, withValue *ad.Derivation, list *listing.Listing, o Options) *slotTable {
 	t := &slotTable{Options: o, list: list, byKind: map[slotKind]*slotRow{}}
-	t.funcs = keepIf(ir.Reachable(d.Primal), func(f *ir.Func) bool { return !f.Builtin && f.Span.IsUsers() })
+	t.funcs = lists.Filter(ir.Reachable(d.Primal), func(f *ir.Func) bool { return !f.Builtin && f.Span.IsUsers() })
 	if !o.Whole {
 		t.recomputed = inspect.RecomputedIntegers(list, d, cmp.Or(withValue, d))
 	}
@@ -146,7 +147,7 @@ func (t *slotTable) addFinal(d *ad.Derivation, when string) {
 		}
 	}
 	final := inspect.StageOf(d, "trim")
-	for _, replay := range keepIf(ir.Reachable(final), isReplay) {
+	for _, replay := range lists.Filter(ir.Reachable(final), isReplay) {
 		for _, f := range ir.Reachable(replay) {
 			replayed[f] = true
 		}
@@ -223,7 +224,7 @@ func (t *slotTable) blocks(sources sources) []display.Block {
 		return nil
 	}
 	table := display.Table{Header: []string{"slot", "value", "type", "from", "needed by", "final code"}}
-	saved := len(keepIf(t.rows, func(row *slotRow) bool { return row.saved != "" }))
+	saved := len(lists.Filter(t.rows, func(row *slotRow) bool { return row.saved != "" }))
 	spare := t.limit(maxSlots) - saved
 	for _, row := range t.rows {
 		if row.saved == "" {

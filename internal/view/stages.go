@@ -8,6 +8,7 @@ import (
 	"github.com/adrepl/adrepl/internal/display"
 	"github.com/adrepl/adrepl/internal/inspect"
 	"github.com/adrepl/adrepl/internal/listing"
+	"github.com/adrepl/adrepl/internal/lists"
 	"github.com/adrepl/adrepl/ir"
 )
 
@@ -88,7 +89,7 @@ func (c *changes) blocks() []display.Block {
 	if c.Whole || c.previous == nil || c.stage == "opt" {
 		return append(fields, all...)
 	}
-	changed := keepIf(c.funcs(c.list), func(f *ir.Func) bool { return drawn[f] == nil || slices.ContainsFunc(drawn[f], isMarked) })
+	changed := lists.Filter(c.funcs(c.list), func(f *ir.Func) bool { return drawn[f] == nil || slices.ContainsFunc(drawn[f], isMarked) })
 	excerpts := functions(c.list, changed, limit, func(f *ir.Func) display.Code {
 		if drawn[f] == nil {
 			return markedLines(c.draw(f))

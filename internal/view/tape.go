@@ -8,6 +8,7 @@ import (
 	"github.com/adrepl/adrepl/internal/display"
 	"github.com/adrepl/adrepl/internal/inspect"
 	"github.com/adrepl/adrepl/internal/listing"
+	"github.com/adrepl/adrepl/internal/lists"
 	"github.com/adrepl/adrepl/ir"
 )
 
@@ -186,7 +187,7 @@ func (v *tapeView) callees(primal *ir.Func) []display.Block {
 	var left []string
 	// The user's functions come first, while there is room.
 	isBuiltin := func(name string) bool { return groups[name][0].Builtin && !primal.Builtin }
-	for _, name := range slices.Concat(slices.DeleteFunc(slices.Clone(names), isBuiltin), keepIf(names, isBuiltin)) {
+	for _, name := range slices.Concat(slices.DeleteFunc(slices.Clone(names), isBuiltin), lists.Filter(names, isBuiltin)) {
 		fold := display.Fold{Title: "function " + name}
 		for _, f := range groups[name] {
 			if v.shown > v.limit(maxTotalLines) {

@@ -11,6 +11,7 @@ import (
 	"github.com/adrepl/adrepl/internal/format"
 	"github.com/adrepl/adrepl/internal/inspect"
 	"github.com/adrepl/adrepl/internal/listing"
+	"github.com/adrepl/adrepl/internal/lists"
 	"github.com/adrepl/adrepl/ir"
 )
 
@@ -198,7 +199,7 @@ func (t tracer) values(s inspect.Step, width int) []display.Cell {
 
 // parameterName is "x = " for argument i of a call, not counting tapes.
 func parameterName(call *ir.Instr, i int) string {
-	if name := listing.VariableOrResult(keepIf(call.Callee.Params(), func(p *ir.Value) bool { return !p.IsTape() })[i]); name != "" {
+	if name := listing.VariableOrResult(lists.Filter(call.Callee.Params(), func(p *ir.Value) bool { return !p.IsTape() })[i]); name != "" {
 		return name + " = "
 	}
 	return ""
@@ -224,7 +225,7 @@ func (t tracer) entryText(e *inspect.Entry, width int) string {
 		return counted(e.Words, "value") + forBuiltin(e.For)
 	}
 	// Lengths are told only if there is nothing else.
-	kept := keepIf(e.Kept, func(k inspect.Kept) bool { return k.Push.Last().Type.HasFloats() })
+	kept := lists.Filter(e.Kept, func(k inspect.Kept) bool { return k.Push.Last().Type.HasFloats() })
 	if len(kept) == 0 {
 		kept = e.Kept
 	}

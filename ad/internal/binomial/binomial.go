@@ -22,8 +22,8 @@ import (
 	"slices"
 
 	"github.com/adrepl/adrepl/ad/internal/build"
-	"github.com/adrepl/adrepl/ad/internal/list"
 	"github.com/adrepl/adrepl/ad/internal/strongzero"
+	"github.com/adrepl/adrepl/internal/lists"
 	"github.com/adrepl/adrepl/ir"
 )
 
@@ -72,7 +72,7 @@ func (r *Loop) newFunc(suffix string) (*ir.Func, *ir.Builder) {
 }
 
 func (r *Loop) addState(f *ir.Func) []*ir.Value {
-	return list.Map(r.Step.Params()[1:], func(p *ir.Value) *ir.Value { return f.Body.AddParam(p.Type, p.Name) })
+	return lists.Map(r.Step.Params()[1:], func(p *ir.Value) *ir.Value { return f.Body.AddParam(p.Type, p.Name) })
 }
 
 func (r *Loop) addAdjoints(f *ir.Func, n int) []*ir.Value {

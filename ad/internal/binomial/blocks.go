@@ -4,8 +4,8 @@ import (
 	"slices"
 
 	"github.com/adrepl/adrepl/ad/internal/build"
-	"github.com/adrepl/adrepl/ad/internal/list"
 	"github.com/adrepl/adrepl/ad/internal/rewrite"
+	"github.com/adrepl/adrepl/internal/lists"
 	"github.com/adrepl/adrepl/ir"
 )
 
@@ -27,7 +27,7 @@ func Block(loop *ir.Instr, step *ir.Func) *ir.Func {
 	before := b.Binary(ir.OpMul, block, width)
 	trips := build.Min(b, width, b.Binary(ir.OpSub, b.Binary(ir.OpSub, hi, lo), before))
 	f.Return(build.Count(b, trips, carries, func(b *ir.Builder, trip *ir.Value, carries []*ir.Value) []*ir.Value {
-		return b.Inline(step, slices.Concat(list.Of(counterAt(b, loop, lo, hi, b.Binary(ir.OpAdd, before, trip))), carries, free))
+		return b.Inline(step, slices.Concat(lists.Of(counterAt(b, loop, lo, hi, b.Binary(ir.OpAdd, before, trip))), carries, free))
 	})...)
 	return f
 }
@@ -48,7 +48,7 @@ func Partition(loop *ir.Instr, step *ir.Func) *ir.Func {
 	f, b := build.Func(step.Name+".partition", loop.Span, slices.Concat(params[:1], params, params[1:1+loop.Carries()]))
 	f.Schedule = &ir.Schedule{}
 	lo, hi, state, last := f.Params()[0], f.Params()[1], f.Params()[2:1+len(params)], f.Params()[1+len(params):]
-	state = list.Map(state, func(v *ir.Value) *ir.Value {
+	state = lists.Map(state, func(v *ir.Value) *ir.Value {
 		if v.Type.HasFloats() {
 			return b.Unary(ir.OpDetach, v) // so that an outer derivative need not look at the measuring
 		}
@@ -61,10 +61,10 @@ func Partition(loop *ir.Instr, step *ir.Func) *ir.Func {
 		return b.Binary(ir.OpAnd, b.Binary(ir.OpLt, done, trips), b.Binary(ir.OpLe, most, b.Binary(ir.OpDiv, size, ir.Index(2))))
 	}
 	least, metered := ir.Index(leastWork), meters{}.of(step)
-	most := build.While(b, goesOn(b, ir.Index(0), least), slices.Concat(list.Of(least), carries), func(b *ir.Builder, trip *ir.Value, carried []*ir.Value) []*ir.Value {
-		results := b.Call(metered, slices.Concat(list.Of(counterAt(b, loop, lo, hi, trip)), carried[1:], free)...).Results
+	most := build.While(b, goesOn(b, ir.Index(0), least), slices.Concat(lists.Of(least), carries), func(b *ir.Builder, trip *ir.Value, carried []*ir.Value) []*ir.Value {
+		results := b.Call(metered, slices.Concat(lists.Of(counterAt(b, loop, lo, hi, trip)), carried[1:], free)...).Results
 		most := build.Max(b, carried[0], results[len(last)])
-		return slices.Concat(list.Of(most), results[:len(last)], list.Of(goesOn(b, b.Binary(ir.OpAdd, trip, ir.Index(1)), most)))
+		return slices.Concat(lists.Of(most), results[:len(last)], lists.Of(goesOn(b, b.Binary(ir.OpAdd, trip, ir.Index(1)), most)))
 	})[0]
 	width := build.Max(b, b.Binary(ir.OpDiv, size, most), ir.Index(1))
 	f.Return(b.Binary(ir.OpDiv, b.Binary(ir.OpAdd, trips, b.Binary(ir.OpSub, width, ir.Index(1))), width), width)
@@ -83,8 +83,8 @@ func elements(b *ir.Builder, values []*ir.Value) *ir.Value {
 		}
 		total = b.Binary(ir.OpAdd, total, b.Len(v))
 		if v.Type.Rank > 1 {
-			total = build.Count(b, b.Len(v), list.Of(total), func(b *ir.Builder, i *ir.Value, sum []*ir.Value) []*ir.Value {
-				return list.Of(b.Binary(ir.OpAdd, sum[0], elements(b, list.Of(build.Get(b, v, i)))))
+			total = build.Count(b, b.Len(v), lists.Of(total), func(b *ir.Builder, i *ir.Value, sum []*ir.Value) []*ir.Value {
+				return lists.Of(b.Binary(ir.OpAdd, sum[0], elements(b, lists.Of(build.Get(b, v, i)))))
 			})[0]
 		}
 	}
@@ -98,7 +98,7 @@ func (m meters) of(f *ir.Func) *ir.Func {
 	if m[f] == nil {
 		out, c := f.Shell(), ir.NewCopier()
 		out.Name, out.Rules, out.Checkpoint = f.Name+".metered", nil, false
-		out.Results, out.Schedule = slices.Concat(f.Results, list.Of(ir.I64.Type())), &ir.Schedule{}
+		out.Results, out.Schedule = slices.Concat(f.Results, lists.Of(ir.I64.Type())), &ir.Schedule{}
 		m[f] = out
 		c.Params(out.Body, f.Params())
 		out.Body.Yield = m.block(c, &ir.Builder{Block: out.Body, Span: f.Span}, f.Body, ir.Index(0), len(f.Results))

@@ -5,7 +5,7 @@ package build
 import (
 	"slices"
 
-	"github.com/adrepl/adrepl/ad/internal/list"
+	"github.com/adrepl/adrepl/internal/lists"
 	"github.com/adrepl/adrepl/ir"
 )
 
@@ -25,7 +25,7 @@ func Just(values ...*ir.Value) func(*ir.Builder) []*ir.Value {
 
 // Unless is otherwise if c holds, and else what compute gives.
 func Unless(b *ir.Builder, c, otherwise *ir.Value, compute func(*ir.Builder) *ir.Value) *ir.Value {
-	return b.If(c, Just(otherwise), func(b *ir.Builder) []*ir.Value { return list.Of(compute(b)) }).Result()
+	return b.If(c, Just(otherwise), func(b *ir.Builder) []*ir.Value { return lists.Of(compute(b)) }).Result()
 }
 
 // Max is the larger of two indices.
@@ -94,16 +94,16 @@ func each(b *ir.Builder, v *ir.Value, path, carries []*ir.Value, visit Visit) []
 		return visit(b, v, path, carries)
 	}
 	return Count(b, b.Len(v), carries, func(b *ir.Builder, i *ir.Value, carries []*ir.Value) []*ir.Value {
-		return each(b, Get(b, v, i), slices.Concat(path, list.Of(i)), carries, visit)
+		return each(b, Get(b, v, i), slices.Concat(path, lists.Of(i)), carries, visit)
 	})
 }
 
 // Any is whether a scalar of one of values passes the test.
 func Any(b *ir.Builder, values []*ir.Value, test func(b *ir.Builder, x *ir.Value) *ir.Value) *ir.Value {
-	found := list.Of(ir.BoolConst(false))
+	found := lists.Of(ir.BoolConst(false))
 	for _, v := range values {
 		found = Each(b, v, found, func(b *ir.Builder, x *ir.Value, _, found []*ir.Value) []*ir.Value {
-			return list.Of(b.Binary(ir.OpOr, found[0], test(b, x)))
+			return lists.Of(b.Binary(ir.OpOr, found[0], test(b, x)))
 		})
 	}
 	return found[0]
@@ -111,7 +111,7 @@ func Any(b *ir.Builder, values []*ir.Value, test func(b *ir.Builder, x *ir.Value
 
 // Map is v with f of each of its scalars in that scalar's place.
 func Map(b *ir.Builder, v *ir.Value, f func(b *ir.Builder, x *ir.Value) *ir.Value) *ir.Value {
-	return Each(b, v, list.Of(v), func(b *ir.Builder, x *ir.Value, path, mapped []*ir.Value) []*ir.Value {
-		return list.Of(Set(b, mapped[0], path, f(b, x)))
+	return Each(b, v, lists.Of(v), func(b *ir.Builder, x *ir.Value, path, mapped []*ir.Value) []*ir.Value {
+		return lists.Of(Set(b, mapped[0], path, f(b, x)))
 	})[0]
 }

@@ -5,8 +5,8 @@ import (
 	"slices"
 
 	"github.com/adrepl/adrepl/ad/internal/build"
-	"github.com/adrepl/adrepl/ad/internal/list"
 	"github.com/adrepl/adrepl/ad/internal/shadow"
+	"github.com/adrepl/adrepl/internal/lists"
 	"github.com/adrepl/adrepl/ir"
 )
 
@@ -20,7 +20,7 @@ func arrayOperation(w *shadow.Walker, b *ir.Builder, in *ir.Instr) *ir.Value {
 	}
 	z := w.Copy(b, in).Result()
 	if in.Op == ir.OpArray {
-		return b.Value(ir.OpArray, t.Tangent(), list.Map(in.Args, element)...)
+		return b.Value(ir.OpArray, t.Tangent(), lists.Map(in.Args, element)...)
 	}
 	switch a := w.Shadow(in.Args[0]); in.Op {
 	case ir.OpFill:
@@ -34,7 +34,7 @@ func arrayOperation(w *shadow.Walker, b *ir.Builder, in *ir.Instr) *ir.Value {
 	case ir.OpAccum:
 		return b.Write(ir.OpAccum, a, w.Values(in.Path()), element(in.Last()))
 	case ir.OpAppend:
-		return b.Write(ir.OpPut, a, list.Of(end), element(in.Last()))
+		return b.Write(ir.OpPut, a, lists.Of(end), element(in.Last()))
 	case ir.OpDropLast: // an append would overwrite what is left in the shadow
 		return a
 	case ir.OpSparse:
@@ -69,10 +69,10 @@ func decode(b *ir.Builder, element *ir.Value, t ir.Type) *ir.Value {
 
 // invert turns the shadow of a plain array into that of a sparse one, or back, within the shape of like.
 func invert(b *ir.Builder, shadow, like *ir.Value) *ir.Value {
-	return build.Each(b, like, list.Of(ir.Zero(shadow.Type)), func(b *ir.Builder, _ *ir.Value, path, inverse []*ir.Value) []*ir.Value {
+	return build.Each(b, like, lists.Of(ir.Zero(shadow.Type)), func(b *ir.Builder, _ *ir.Value, path, inverse []*ir.Value) []*ir.Value {
 		element := b.Read(ir.OpPeek, shadow, path...)
 		flipped := b.Value(ir.OpCast, element.Type, b.Binary(ir.OpEq, element, ir.Zero(element.Type)))
-		return list.Of(b.Write(ir.OpPut, inverse[0], path, flipped))
+		return lists.Of(b.Write(ir.OpPut, inverse[0], path, flipped))
 	})[0]
 }
 
@@ -84,9 +84,9 @@ type factor struct {
 
 func (f factor) path(i, j *ir.Value) []*ir.Value {
 	if f.flipped {
-		return list.Of(j, i)
+		return lists.Of(j, i)
 	}
-	return list.Of(i, j)
+	return lists.Of(i, j)
 }
 
 func (f factor) at(b *ir.Builder, i, j *ir.Value) *ir.Value {
@@ -99,8 +99,8 @@ func (f factor) isStrongAt(b *ir.Builder, i, j *ir.Value) *ir.Value {
 
 // numbers is a sparse matrix with 1 where f has a number.
 func (f factor) numbers(b *ir.Builder, rows, columns *ir.Value) *ir.Value {
-	return eachCell(b, rows, columns, list.Of(ir.Zero(f.shadow.Type)), func(b *ir.Builder, i, j *ir.Value, ones []*ir.Value) []*ir.Value {
-		return list.Of(b.Write(ir.OpPut, ones[0], list.Of(i, j), encode(b, f.isStrongAt(b, i, j), f.shadow.Type)))
+	return eachCell(b, rows, columns, lists.Of(ir.Zero(f.shadow.Type)), func(b *ir.Builder, i, j *ir.Value, ones []*ir.Value) []*ir.Value {
+		return lists.Of(b.Write(ir.OpPut, ones[0], lists.Of(i, j), encode(b, f.isStrongAt(b, i, j), f.shadow.Type)))
 	})[0]
 }
 
@@ -117,15 +117,15 @@ func matmul(w *shadow.Walker, b *ir.Builder, in *ir.Instr) *ir.Value {
 	m, k, n := args[2], args[3], args[4]
 	product := b.Value(ir.OpMatMul, t, args...)
 	product.Def.Flip = in.Flip
-	terms := b.Value(ir.OpMatMul, t.Tangent(), slices.Concat(list.Of(left.numbers(b, m, k), right.numbers(b, k, n)), args[2:])...)
-	mended := eachCell(b, m, n, list.Of(product, ir.Zero(t.Tangent())), func(b *ir.Builder, i, j *ir.Value, carries []*ir.Value) []*ir.Value {
-		path, zero := list.Of(i, j), ir.Zero(t.Kind.Type())
+	terms := b.Value(ir.OpMatMul, t.Tangent(), slices.Concat(lists.Of(left.numbers(b, m, k), right.numbers(b, k, n)), args[2:])...)
+	mended := eachCell(b, m, n, lists.Of(product, ir.Zero(t.Tangent())), func(b *ir.Builder, i, j *ir.Value, carries []*ir.Value) []*ir.Value {
+		path, zero := lists.Of(i, j), ir.Zero(t.Kind.Type())
 		isStrong := b.Binary(ir.OpEq, b.Read(ir.OpPeek, terms, i, j), zero)
 		sum := build.Unless(b, isStrong, zero, func(b *ir.Builder) *ir.Value {
 			sum := build.Get(b, carries[0], i, j)
 			return build.Unless(b, b.Binary(ir.OpEq, sum, sum), sum, func(b *ir.Builder) *ir.Value { return dot(b, left, right, i, j, k) })
 		})
-		return list.Of(build.Set(b, carries[0], path, sum), b.Write(ir.OpPut, carries[1], path, encode(b, isStrong, t)))
+		return lists.Of(build.Set(b, carries[0], path, sum), b.Write(ir.OpPut, carries[1], path, encode(b, isStrong, t)))
 	})
 	replace(w, b, in, mended[0])
 	return mended[1]
@@ -133,12 +133,12 @@ func matmul(w *shadow.Walker, b *ir.Builder, in *ir.Instr) *ir.Value {
 
 // dot is element i, j of a product, which has k > 0 terms. It stops at the first NaN.
 func dot(b *ir.Builder, left, right factor, i, j, k *ir.Value) *ir.Value {
-	return build.While(b, ir.BoolConst(true), list.Of(ir.Zero(left.value.Type.Kind.Type())), func(b *ir.Builder, l *ir.Value, before []*ir.Value) []*ir.Value {
+	return build.While(b, ir.BoolConst(true), lists.Of(ir.Zero(left.value.Type.Kind.Type())), func(b *ir.Builder, l *ir.Value, before []*ir.Value) []*ir.Value {
 		isStrong := b.Binary(ir.OpOr, left.isStrongAt(b, i, l), right.isStrongAt(b, l, j))
 		sum := build.Unless(b, isStrong, before[0], func(b *ir.Builder) *ir.Value {
 			return b.Binary(ir.OpAdd, before[0], b.Binary(ir.OpMul, left.at(b, i, l), right.at(b, l, j)))
 		})
 		more := b.Binary(ir.OpLt, b.Binary(ir.OpAdd, l, ir.Index(1)), k)
-		return list.Of(sum, b.Binary(ir.OpAnd, more, b.Binary(ir.OpEq, sum, sum)))
+		return lists.Of(sum, b.Binary(ir.OpAnd, more, b.Binary(ir.OpEq, sum, sum)))
 	})[0]
 }

@@ -17,9 +17,9 @@ import (
 
 	"github.com/adrepl/adrepl/ad/internal/build"
 	"github.com/adrepl/adrepl/ad/internal/dataflow"
-	"github.com/adrepl/adrepl/ad/internal/list"
 	"github.com/adrepl/adrepl/ad/internal/shadow"
 	"github.com/adrepl/adrepl/ad/internal/strongzero"
+	"github.com/adrepl/adrepl/internal/lists"
 	"github.com/adrepl/adrepl/ir"
 )
 
@@ -76,9 +76,9 @@ func use(at *dataflow.Liveness, in *ir.Instr) {
 // blank is the shadow of a constant, or of a value that is never ∅.
 func blank(v *ir.Value) []*ir.Value {
 	if v.IsArray() {
-		return list.Of(ir.Zero(v.Type.Tangent()))
+		return lists.Of(ir.Zero(v.Type.Tangent()))
 	}
-	return list.Of(ir.BoolConst(strongzero.Is(v)))
+	return lists.Of(ir.BoolConst(strongzero.Is(v)))
 }
 
 func operation(w *shadow.Walker, b *ir.Builder, in *ir.Instr) {
@@ -105,7 +105,7 @@ func operation(w *shadow.Walker, b *ir.Builder, in *ir.Instr) {
 // replace makes v the result of in.
 func replace(w *shadow.Walker, b *ir.Builder, in *ir.Instr, v *ir.Value) {
 	out := w.Copy(b, in)
-	out.Op, out.Args, out.Attrs = ir.OpCopy, list.Of(v), ir.Attrs{}
+	out.Op, out.Args, out.Attrs = ir.OpCopy, lists.Of(v), ir.Attrs{}
 }
 
 // product emits an operation that is not carried out if it is sure to give ∅, and returns its shadow.

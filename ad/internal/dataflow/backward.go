@@ -3,8 +3,8 @@ package dataflow
 import (
 	"slices"
 
-	"github.com/adrepl/adrepl/ad/internal/list"
 	"github.com/adrepl/adrepl/ad/internal/rewrite"
+	"github.com/adrepl/adrepl/internal/lists"
 	"github.com/adrepl/adrepl/ir"
 )
 
@@ -44,7 +44,7 @@ func (at *Liveness) Enter(call *ir.Instr, callee *Facts, results []bool) *Livene
 }
 
 func (s *Solver) enter(tapeOwner *Liveness, f *Facts, results []bool) *Liveness {
-	key := livenessKey{facts: f, results: list.Key(results)}
+	key := livenessKey{facts: f, results: lists.Key(results)}
 	if rewrite.TakesTape(f.Func) {
 		key.tapeOwner = tapeOwner
 	}
@@ -58,7 +58,7 @@ func (s *Solver) enter(tapeOwner *Liveness, f *Facts, results []bool) *Liveness 
 	}
 	if s.isDue(at.visited) && !s.Stop() {
 		at.visited = s.round
-		at.Use(list.Pick(f.Func.Body.Yield, results)...)
+		at.Use(lists.Pick(f.Func.Body.Yield, results)...)
 		at.block(f.Func.Body)
 		at.pending = nil
 	}
@@ -82,7 +82,7 @@ func (at *Liveness) Use(values ...*ir.Value) {
 }
 
 // move uses each of from whose place in to is live.
-func (at *Liveness) move(to, from []*ir.Value) { at.Use(list.Pick(from, list.Map(to, at.IsLive))...) }
+func (at *Liveness) move(to, from []*ir.Value) { at.Use(lists.Pick(from, lists.Map(to, at.IsLive))...) }
 
 func (at *Liveness) block(block *ir.Block) {
 	for _, in := range slices.Backward(block.Instrs) {

@@ -9,8 +9,8 @@ package dataflow
 import (
 	"slices"
 
-	"github.com/adrepl/adrepl/ad/internal/list"
 	"github.com/adrepl/adrepl/ad/internal/rewrite"
+	"github.com/adrepl/adrepl/internal/lists"
 	"github.com/adrepl/adrepl/ir"
 )
 
@@ -97,7 +97,7 @@ func (s *Solver) Mark(f *ir.Func, inRule bool, args []Marks) (root *Facts) {
 
 // Enter analyses a call of f from here.
 func (at *Facts) Enter(f *ir.Func, inRule bool, args []Marks) *Facts {
-	s, key := at.solver, factsKey{f: f, inRule: inRule, args: string(list.Map(args, func(m Marks) byte { return byte(m) }))}
+	s, key := at.solver, factsKey{f: f, inRule: inRule, args: string(lists.Map(args, func(m Marks) byte { return byte(m) }))}
 	if rewrite.TakesTape(f) {
 		key.tapeOwner = at.tapeOwner
 	}
@@ -197,11 +197,11 @@ func (at *Facts) loop(in *ir.Instr) {
 	work.drain(func(v *ir.Value) {
 		if v.Def != in {
 			g := at.solver.graphOf(at.Func)
-			work.addValues(at.move(g.movesTo[v], list.Repeat(v, len(g.movesTo[v])))...)
+			work.addValues(at.move(g.movesTo[v], lists.Repeat(v, len(g.movesTo[v])))...)
 			work.addInstrs(g.users[v]...)
 		}
 	}, func(user *ir.Instr) {
-		before := list.Map(user.Results, at.Of)
+		before := lists.Map(user.Results, at.Of)
 		at.operation(user)
 		for k, result := range user.Results {
 			if at.Of(result) != before[k] {

@@ -12,7 +12,7 @@ import (
 	"slices"
 
 	"github.com/adrepl/adrepl/ad/internal/dataflow"
-	"github.com/adrepl/adrepl/ad/internal/list"
+	"github.com/adrepl/adrepl/internal/lists"
 	"github.com/adrepl/adrepl/ir"
 )
 
@@ -41,7 +41,7 @@ func Check(rule *ir.Func, arguments, results int) *Fault {
 	}
 	v := &verdict{}
 	solver := &dataflow.Solver{Constant: termsOfConstant, Forward: v.transfer, Stop: func() bool { return v.fault != nil }}
-	at := solver.Mark(rule, true, slices.Concat(list.Repeat(constantTerm, arguments), list.Repeat(linearTerm, len(rule.Params())-arguments)))
+	at := solver.Mark(rule, true, slices.Concat(lists.Repeat(constantTerm, arguments), lists.Repeat(linearTerm, len(rule.Params())-arguments)))
 	for k, result := range rule.Body.Yield {
 		span := rule.Span
 		if result.Def != nil {
@@ -77,7 +77,7 @@ func (v *verdict) refuse(span ir.Span, reason string) {
 func (v *verdict) transfer(at *dataflow.Facts, in *ir.Instr) {
 	if in.Op == ir.OpCall {
 		v.sites = append(v.sites, in.Span)
-		callee := at.Enter(in.Callee, true, list.Map(in.Args, at.Of))
+		callee := at.Enter(in.Callee, true, lists.Map(in.Args, at.Of))
 		v.sites = v.sites[:len(v.sites)-1]
 		for k, result := range in.Results {
 			at.Add(result, callee.Of(in.Callee.Body.Yield[k]))

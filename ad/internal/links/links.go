@@ -15,9 +15,9 @@ import (
 
 	"github.com/adrepl/adrepl/ad/internal/build"
 	"github.com/adrepl/adrepl/ad/internal/dataflow"
-	"github.com/adrepl/adrepl/ad/internal/list"
 	"github.com/adrepl/adrepl/ad/internal/shadow"
 	"github.com/adrepl/adrepl/ad/internal/strongzero"
+	"github.com/adrepl/adrepl/internal/lists"
 	"github.com/adrepl/adrepl/ir"
 )
 
@@ -28,15 +28,15 @@ const linked dataflow.Marks = 1
 func Follow(ctx context.Context, f *ir.Func, wrt []bool) (*ir.Func, error) {
 	t := &tracer{helpers: shadow.Helpers{}}
 	solver := &dataflow.Solver{Forward: mark, Backward: t.use, Stop: func() bool { return ctx.Err() != nil }}
-	at := solver.Live(solver.Mark(f, false, shadow.Marked(wrt, linked)), list.Map(f.Results, ir.Type.HasFloats))
+	at := solver.Live(solver.Mark(f, false, shadow.Marked(wrt, linked)), lists.Map(f.Results, ir.Type.HasFloats))
 	if err := ctx.Err(); err != nil {
 		return nil, err
 	}
 	t.arrays = &shadow.Arrays{Add: t.join, Helpers: t.helpers}
 	pass := &shadow.Pass{
 		FuncSuffix: ".links", ValueSuffix: ".node", Operation: t.operation,
-		Blank: func(v *ir.Value) []*ir.Value { return list.Of(ir.Zero(ir.Type{Kind: ir.F64, Rank: v.Type.Rank})) },
-		State: list.Of(&ir.Value{Type: ir.I64.Type().Array(), Name: "joins"}),
+		Blank: func(v *ir.Value) []*ir.Value { return lists.Of(ir.Zero(ir.Type{Kind: ir.F64, Rank: v.Type.Rank})) },
+		State: lists.Of(&ir.Value{Type: ir.I64.Type().Array(), Name: "joins"}),
 	}
 	follower := pass.Root(at, wrt)
 	return follower, ctx.Err() // the analysis of a matmul may have been cut short
@@ -75,7 +75,7 @@ func decides(in *ir.Instr) bool {
 var none = ir.Zero(ir.F64.Type())
 
 func (t *tracer) operation(w *shadow.Walker, b *ir.Builder, in *ir.Instr) {
-	live := list.Filter(in.Args, w.IsLive)
+	live := lists.Filter(in.Args, w.IsLive)
 	switch {
 	case in.Op == ir.OpCall:
 		w.Call(b, in)
@@ -116,7 +116,7 @@ func (t *tracer) product(w *shadow.Walker, b *ir.Builder, factors []*ir.Value) *
 
 // join is a node that the inputs of both u and v reach.
 func (t *tracer) join(w *shadow.Walker, b *ir.Builder, u, v *ir.Value) *ir.Value {
-	args := list.Of(u, v, w.State[0])
+	args := lists.Of(u, v, w.State[0])
 	results := b.Call(t.helpers.Func("join", args, true, func(b *ir.Builder, p []*ir.Value) []*ir.Value {
 		u, v, joins := p[0], p[1], p[2]
 		return b.If(b.Binary(ir.OpOr, b.Binary(ir.OpEq, u, v), b.Binary(ir.OpEq, v, none)), build.Just(u, joins), func(b *ir.Builder) []*ir.Value {
@@ -125,7 +125,7 @@ func (t *tracer) join(w *shadow.Walker, b *ir.Builder, u, v *ir.Value) *ir.Value
 				for _, node := range p[:2] {
 					longer = b.Value(ir.OpAppend, joins.Type, longer, b.Value(ir.OpCast, ir.I64.Type(), node))
 				}
-				return list.Of(b.Value(ir.OpCast, u.Type, b.Binary(ir.OpDiv, b.Len(longer), ir.Index(2))), longer)
+				return lists.Of(b.Value(ir.OpCast, u.Type, b.Binary(ir.OpDiv, b.Len(longer), ir.Index(2))), longer)
 			}).Results
 		}).Results
 	}), args...).Results

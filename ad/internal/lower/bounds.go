@@ -5,8 +5,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/adrepl/adrepl/ad/internal/list"
 	"github.com/adrepl/adrepl/ad/internal/rewrite"
+	"github.com/adrepl/adrepl/internal/lists"
 	"github.com/adrepl/adrepl/ir"
 )
 
@@ -146,8 +146,8 @@ func (c *boundsFrame) addLateTerms(terms map[*ir.Value]int64, v *ir.Value, facto
 }
 
 func (c *boundsFrame) call(in *ir.Instr, inLoop bool) error {
-	half, late := tapeParam{in.Callee, slices.Index(in.Args, c.tape)}, list.Map(in.Args, c.isLate)
-	context := boundsContext{half, inLoop, list.Key(late)}
+	half, late := tapeParam{in.Callee, slices.Index(in.Args, c.tape)}, lists.Map(in.Args, c.isLate)
+	context := boundsContext{half, inLoop, lists.Key(late)}
 	switch {
 	case c.check.running[half.f] && !in.Bounded && in.Role == ir.Primal:
 		name, _, _ := strings.Cut(half.f.Name, ".")
@@ -161,5 +161,5 @@ func (c *boundsFrame) call(in *ir.Instr, inLoop bool) error {
 	}
 	c.check.checked[context], c.check.running[half.f] = true, true
 	defer delete(c.check.running, half.f)
-	return c.check.enter(half.f.Params()[half.place], list.Pick(half.f.Params(), late), in.Span.Or(c.site)).block(half.f.Body, inLoop)
+	return c.check.enter(half.f.Params()[half.place], lists.Pick(half.f.Params(), late), in.Span.Or(c.site)).block(half.f.Body, inLoop)
 }

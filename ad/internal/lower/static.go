@@ -5,8 +5,8 @@ import (
 	"slices"
 
 	"github.com/adrepl/adrepl/ad/internal/build"
-	"github.com/adrepl/adrepl/ad/internal/list"
 	"github.com/adrepl/adrepl/ad/internal/rewrite"
+	"github.com/adrepl/adrepl/internal/lists"
 	"github.com/adrepl/adrepl/ir"
 )
 
@@ -109,9 +109,9 @@ func (s *staticTape) branch(in *ir.Instr, tape *ir.Value, taken []*ir.Value) (fi
 	split := s.layouts.ofBlock(then, tape).pops
 	first, second := s.block(then, tape, taken[:split:split]), s.block(otherwise, tape, taken[split:])
 	undef := func(v *ir.Value) *ir.Value { return ir.Undef(v.Type) }
-	then.Yield = slices.Concat(then.Yield, first, list.Map(second, undef))
-	otherwise.Yield = slices.Concat(otherwise.Yield, list.Map(first, undef), second)
-	return list.Map(slices.Concat(first, second), func(v *ir.Value) *ir.Value { return field(in.AddResult(v.Type), v) })
+	then.Yield = slices.Concat(then.Yield, first, lists.Map(second, undef))
+	otherwise.Yield = slices.Concat(otherwise.Yield, lists.Map(first, undef), second)
+	return lists.Map(slices.Concat(first, second), func(v *ir.Value) *ir.Value { return field(in.AddResult(v.Type), v) })
 }
 
 // loop keeps an array per field. A loop and its twin give each trip the same counter.
@@ -123,7 +123,7 @@ func (s *staticTape) loop(before *ir.Builder, in *ir.Instr, tape *ir.Value, take
 	if in.Op == ir.OpFor && !in.Args[0].IsZero() {
 		trip = b.Binary(ir.OpSub, trip, in.Args[0])
 	}
-	elements := list.Map(taken, func(array *ir.Value) *ir.Value {
+	elements := lists.Map(taken, func(array *ir.Value) *ir.Value {
 		element := b.Read(ir.OpGet, array, trip)
 		element.Def.InRange = true
 		return field(element, array)
@@ -184,7 +184,7 @@ func (s *staticTape) call(in *ir.Instr, tape *ir.Value, taken []*ir.Value) (fiel
 		f := half.f.Clone()
 		param := f.Params()[half.place]
 		f.Body.Params = slices.Delete(f.Params(), half.place, half.place+1)
-		given := list.Map(taken, func(v *ir.Value) *ir.Value { return field(f.Body.AddParam(v.Type, ""), v) })
+		given := lists.Map(taken, func(v *ir.Value) *ir.Value { return field(f.Body.AddParam(v.Type, ""), v) })
 		pushed := s.block(f.Body, param, given)
 		f.Return(slices.Concat(f.Body.Yield, pushed)...)
 		f.Body.ReplaceUses(s.popped.Of)
@@ -192,5 +192,5 @@ func (s *staticTape) call(in *ir.Instr, tape *ir.Value, taken []*ir.Value) (fiel
 	}
 	in.Callee = s.halves[half]
 	in.Args = slices.Concat(in.Args[:half.place], in.Args[half.place+1:], taken)
-	return list.Map(in.Callee.Body.Yield[len(in.Results):], func(v *ir.Value) *ir.Value { return field(in.AddResult(v.Type), v) })
+	return lists.Map(in.Callee.Body.Yield[len(in.Results):], func(v *ir.Value) *ir.Value { return field(in.AddResult(v.Type), v) })
 }

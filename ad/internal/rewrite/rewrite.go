@@ -5,7 +5,7 @@ import (
 	"context"
 	"slices"
 
-	"github.com/adrepl/adrepl/ad/internal/list"
+	"github.com/adrepl/adrepl/internal/lists"
 	"github.com/adrepl/adrepl/ir"
 )
 
@@ -63,7 +63,7 @@ func (p Pass) follows(in *ir.Instr) bool {
 // calledFrom is the set of functions that root reaches by calls, and that are still to do.
 func (p Pass) calledFrom(root *ir.Func) map[*ir.Func]bool {
 	called := map[*ir.Func]bool{}
-	for waiting := list.Of(root); len(waiting) > 0; waiting = waiting[1:] {
+	for waiting := lists.Of(root); len(waiting) > 0; waiting = waiting[1:] {
 		if f := waiting[0]; !called[f] && !p.IsDone(f) {
 			called[f] = true
 			for in := range f.Body.All() {
@@ -78,7 +78,7 @@ func (p Pass) calledFrom(root *ir.Func) map[*ir.Func]bool {
 
 // clone copies functions that call each other, and points their calls at the edited callees.
 func (p Pass) clone(funcs []*ir.Func) []*ir.Func {
-	clones := list.Map(funcs, (*ir.Func).Clone)
+	clones := lists.Map(funcs, (*ir.Func).Clone)
 	cloneOf := map[*ir.Func]*ir.Func{}
 	for i, f := range funcs {
 		cloneOf[f] = clones[i]

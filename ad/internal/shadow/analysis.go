@@ -7,14 +7,14 @@ import (
 	"slices"
 
 	"github.com/adrepl/adrepl/ad/internal/dataflow"
-	"github.com/adrepl/adrepl/ad/internal/list"
+	"github.com/adrepl/adrepl/internal/lists"
 	"github.com/adrepl/adrepl/ir"
 )
 
 // Marked has m at the places where mask is true.
 func Marked(mask []bool, m dataflow.Marks) []dataflow.Marks {
 	marks := make([]dataflow.Marks, len(mask))
-	for _, i := range list.Places(mask) {
+	for _, i := range lists.Places(mask) {
 		marks[i] = m
 	}
 	return marks
@@ -70,13 +70,13 @@ func MarkCall(at *dataflow.Facts, call *ir.Instr) {
 
 // UseCall works back through the body of a callee.
 func UseCall(at *dataflow.Liveness, call *ir.Instr) {
-	callee := at.Enter(call, enter(at.Facts, call.Callee, call.Args), list.Map(call.Results, at.IsLive))
-	at.Use(list.Pick(call.Args, LiveParams(callee))...)
+	callee := at.Enter(call, enter(at.Facts, call.Callee, call.Args), lists.Map(call.Results, at.IsLive))
+	at.Use(lists.Pick(call.Args, LiveParams(callee))...)
 }
 
 // LiveParams marks the parameters that have shadows.
-func LiveParams(at *dataflow.Liveness) []bool { return list.Map(at.Facts.Func.Params(), at.IsLive) }
+func LiveParams(at *dataflow.Liveness) []bool { return lists.Map(at.Facts.Func.Params(), at.IsLive) }
 
 func enter(at *dataflow.Facts, f *ir.Func, args []*ir.Value) *dataflow.Facts {
-	return at.Enter(f, false, list.Map(args, at.Of))
+	return at.Enter(f, false, lists.Map(args, at.Of))
 }

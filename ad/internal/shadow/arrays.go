@@ -5,8 +5,8 @@ import (
 	"slices"
 
 	"github.com/adrepl/adrepl/ad/internal/build"
-	"github.com/adrepl/adrepl/ad/internal/list"
 	"github.com/adrepl/adrepl/ad/internal/strongzero"
+	"github.com/adrepl/adrepl/internal/lists"
 	"github.com/adrepl/adrepl/ir"
 )
 
@@ -27,9 +27,9 @@ func (a *Arrays) Operation(w *Walker, b *ir.Builder, in *ir.Instr) {
 	case ir.OpGet, ir.OpPeek, ir.OpSet, ir.OpPut, ir.OpAccum:
 		path = w.Values(in.Path())
 	case ir.OpAppend:
-		path = list.Of(b.Len(w.Value(in.Args[0]))) // first, so that the array can grow in place
+		path = lists.Of(b.Len(w.Value(in.Args[0]))) // first, so that the array can grow in place
 	case ir.OpDropLast:
-		path = list.Of(b.Binary(ir.OpSub, b.Len(w.Value(in.Args[0])), ir.Index(1)))
+		path = lists.Of(b.Binary(ir.OpSub, b.Len(w.Value(in.Args[0])), ir.Index(1)))
 	}
 	w.Copy(b, in)
 
@@ -67,7 +67,7 @@ func (a *Arrays) Read(b *ir.Builder, array *ir.Value, path ...*ir.Value) *ir.Val
 		return ir.Zero(array.Type.At(len(path)))
 	}
 	for _, i := range path {
-		array = a.Helpers.Glue(b, "element", list.Of(array, i), func(b *ir.Builder, p []*ir.Value) *ir.Value {
+		array = a.Helpers.Glue(b, "element", lists.Of(array, i), func(b *ir.Builder, p []*ir.Value) *ir.Value {
 			array, i := p[0], p[1]
 			missing := b.Binary(ir.OpOr, b.Binary(ir.OpLt, i, ir.Index(0)), b.Binary(ir.OpGe, i, b.Len(array)))
 			return build.Unless(b, missing, strongzero.Zero(array.Type.At(1)), func(b *ir.Builder) *ir.Value { return build.Get(b, array, i) })
@@ -81,13 +81,13 @@ func (a *Arrays) Write(b *ir.Builder, array *ir.Value, path []*ir.Value, v *ir.V
 	if len(path) == 0 {
 		return v
 	}
-	return a.Helpers.Glue(b, "with_element", slices.Concat(list.Of(array, v), path), func(b *ir.Builder, p []*ir.Value) *ir.Value {
+	return a.Helpers.Glue(b, "with_element", slices.Concat(lists.Of(array, v), path), func(b *ir.Builder, p []*ir.Value) *ir.Value {
 		array, v, here, below := p[0], p[1], p[2:3], p[3:]
 		blank := ir.Zero(array.Type.At(1))
 		return build.Unless(b, b.Binary(ir.OpLt, here[0], ir.Index(0)), array, func(b *ir.Builder) *ir.Value {
 			missing := b.Binary(ir.OpSub, b.Binary(ir.OpAdd, here[0], ir.Index(1)), b.Len(array))
-			long := build.Count(b, missing, list.Of(array), func(b *ir.Builder, _ *ir.Value, long []*ir.Value) []*ir.Value {
-				return list.Of(b.Value(ir.OpAppend, array.Type, long[0], blank))
+			long := build.Count(b, missing, lists.Of(array), func(b *ir.Builder, _ *ir.Value, long []*ir.Value) []*ir.Value {
+				return lists.Of(b.Value(ir.OpAppend, array.Type, long[0], blank))
 			})[0]
 			if len(below) > 0 {
 				// The row is taken out, so that it can be written in place.
@@ -113,7 +113,7 @@ func (a *Arrays) merge(w *Walker, b *ir.Builder, u, v *ir.Value, rank int) *ir.V
 	ordered := b.If(b.Binary(ir.OpLt, b.Len(u), b.Len(v)), build.Just(v, u), build.Just(u, v)).Results
 	long, short := ordered[0], ordered[1]
 	return w.Count(b, b.Len(short), long, func(b *ir.Builder, i, sum *ir.Value) *ir.Value {
-		return build.Set(b, sum, list.Of(i), a.merge(w, b, build.Get(b, sum, i), build.Get(b, short, i), rank-1))
+		return build.Set(b, sum, lists.Of(i), a.merge(w, b, build.Get(b, sum, i), build.Get(b, short, i), rank-1))
 	})
 }
 
@@ -122,7 +122,7 @@ func (a *Arrays) cut(b *ir.Builder, array, like *ir.Value) *ir.Value {
 	if !like.IsArray() {
 		return array
 	}
-	return a.Helpers.Glue(b, "cut", list.Of(array, like), func(b *ir.Builder, p []*ir.Value) *ir.Value {
+	return a.Helpers.Glue(b, "cut", lists.Of(array, like), func(b *ir.Builder, p []*ir.Value) *ir.Value {
 		array, like := p[0], p[1]
 		return Tabulate(b, build.Min(b, b.Len(array), b.Len(like)), array.Type, func(b *ir.Builder, i *ir.Value) *ir.Value {
 			return a.cut(b, build.Get(b, array, i), build.Get(b, like, i))
@@ -144,10 +144,10 @@ func (a *Arrays) matmul(b *ir.Builder, in *ir.Instr) *ir.Func {
 			return b.Read(ir.OpPeek, matrix, i, j)
 		}
 		t := p[0].Type.Plain()
-		return list.Of(Tabulate(b, build.Max(b, p[2], ir.Index(0)), t, func(b *ir.Builder, i *ir.Value) *ir.Value {
+		return lists.Of(Tabulate(b, build.Max(b, p[2], ir.Index(0)), t, func(b *ir.Builder, i *ir.Value) *ir.Value {
 			return Tabulate(b, build.Max(b, p[4], ir.Index(0)), t.At(1), func(b *ir.Builder, j *ir.Value) *ir.Value {
-				return build.Count(b, p[3], list.Of(ir.Zero(t.At(2))), func(b *ir.Builder, k *ir.Value, sum []*ir.Value) []*ir.Value {
-					return list.Of(b.Binary(ir.OpAdd, sum[0], b.Binary(ir.OpMul, element(b, 0, i, k), element(b, 1, k, j))))
+				return build.Count(b, p[3], lists.Of(ir.Zero(t.At(2))), func(b *ir.Builder, k *ir.Value, sum []*ir.Value) []*ir.Value {
+					return lists.Of(b.Binary(ir.OpAdd, sum[0], b.Binary(ir.OpMul, element(b, 0, i, k), element(b, 1, k, j))))
 				})[0]
 			})
 		}))
@@ -156,10 +156,10 @@ func (a *Arrays) matmul(b *ir.Builder, in *ir.Instr) *ir.Func {
 
 // Count appends a loop from 0 up to n that carries one value, and the walker's State.
 func (w *Walker) Count(b *ir.Builder, n, start *ir.Value, next func(b *ir.Builder, i, v *ir.Value) *ir.Value) *ir.Value {
-	results := build.Count(b, n, slices.Concat(list.Of(start), w.State), func(b *ir.Builder, i *ir.Value, carries []*ir.Value) []*ir.Value {
+	results := build.Count(b, n, slices.Concat(lists.Of(start), w.State), func(b *ir.Builder, i *ir.Value, carries []*ir.Value) []*ir.Value {
 		w.State = carries[1:]
 		v := next(b, i, carries[0])
-		return slices.Concat(list.Of(v), w.State)
+		return slices.Concat(lists.Of(v), w.State)
 	})
 	w.State = results[1:]
 	return results[0]
@@ -169,10 +169,10 @@ func (w *Walker) Count(b *ir.Builder, n, start *ir.Value, next func(b *ir.Builde
 func Tabulate(b *ir.Builder, n *ir.Value, t ir.Type, at func(b *ir.Builder, i *ir.Value) *ir.Value) *ir.Value {
 	blank := b.Value(ir.OpFill, t, n, ir.Zero(t.At(1)))
 	blank.Def.InRange = true
-	return build.Count(b, n, list.Of(blank), func(b *ir.Builder, i *ir.Value, array []*ir.Value) []*ir.Value {
-		written := build.Set(b, array[0], list.Of(i), at(b, i))
+	return build.Count(b, n, lists.Of(blank), func(b *ir.Builder, i *ir.Value, array []*ir.Value) []*ir.Value {
+		written := build.Set(b, array[0], lists.Of(i), at(b, i))
 		written.Def.Fresh = true
-		return list.Of(written)
+		return lists.Of(written)
 	})[0]
 }
 
@@ -196,6 +196,6 @@ func (h Helpers) Func(name string, args []*ir.Value, hidden bool, body func(b *i
 
 // Glue calls a hidden helper that has one result.
 func (h Helpers) Glue(b *ir.Builder, name string, args []*ir.Value, body func(b *ir.Builder, params []*ir.Value) *ir.Value) *ir.Value {
-	f := h.Func(name, args, true, func(b *ir.Builder, params []*ir.Value) []*ir.Value { return list.Of(body(b, params)) })
+	f := h.Func(name, args, true, func(b *ir.Builder, params []*ir.Value) []*ir.Value { return lists.Of(body(b, params)) })
 	return b.Call(f, args...).Result()
 }

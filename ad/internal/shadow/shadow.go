@@ -9,7 +9,7 @@ import (
 	"slices"
 
 	"github.com/adrepl/adrepl/ad/internal/dataflow"
-	"github.com/adrepl/adrepl/ad/internal/list"
+	"github.com/adrepl/adrepl/internal/lists"
 	"github.com/adrepl/adrepl/ir"
 )
 
@@ -55,7 +55,7 @@ func (p *Pass) Root(at *dataflow.Liveness, wrt []bool) *ir.Func {
 		}
 	}
 	w, f := p.begin(at, wrt)
-	w.State = list.Map(p.State, func(v *ir.Value) *ir.Value { return ir.Zero(v.Type) })
+	w.State = lists.Map(p.State, func(v *ir.Value) *ir.Value { return ir.Zero(v.Type) })
 	f.Return(w.block(f.Body, at.Facts.Func.Body, at.Results)...)
 	return f
 }
@@ -69,7 +69,7 @@ func (p *Pass) Func(at *dataflow.Liveness) *ir.Func {
 	w, f := p.begin(at, LiveParams(at))
 	w.State = params(f.Body, p.State)
 	// The signature comes first, since the function may call itself.
-	f.Results = ir.TypesOf(slices.Concat(body.Yield, flatMap(list.Pick(body.Yield, at.Results), p.Blank), p.State))
+	f.Results = ir.TypesOf(slices.Concat(body.Yield, flatMap(lists.Pick(body.Yield, at.Results), p.Blank), p.State))
 	p.funcs[at], p.made = f, append(p.made, f)
 	f.Body.Yield = w.block(f.Body, body, at.Results)
 	return f
@@ -88,7 +88,7 @@ func (p *Pass) begin(at *dataflow.Liveness, wrt []bool) (*Walker, *ir.Func) {
 	w := &Walker{Live: at, pass: p, copier: ir.NewCopier(), shadows: map[*ir.Value][]*ir.Value{}}
 	w.copier.Params(f.Body, from.Params())
 	w.Given = params(f.Body, p.Given)
-	w.addParams(f.Body, list.Pick(from.Params(), wrt))
+	w.addParams(f.Body, lists.Pick(from.Params(), wrt))
 	return w, f
 }
 
@@ -107,28 +107,28 @@ func (w *Walker) block(to, from *ir.Block, wanted []bool) []*ir.Value {
 			w.pass.Operation(w, b, in)
 		}
 	}
-	return slices.Concat(w.Values(from.Yield), w.allShadows(list.Pick(from.Yield, wanted)), w.State)
+	return slices.Concat(w.Values(from.Yield), w.allShadows(lists.Pick(from.Yield, wanted)), w.State)
 }
 
 func (w *Walker) branch(b *ir.Builder, in *ir.Instr) {
-	out, before, live := w.Copy(b, in), w.State, list.Map(in.Results, w.IsLive)
+	out, before, live := w.Copy(b, in), w.State, lists.Map(in.Results, w.IsLive)
 	for _, arm := range in.Blocks {
 		block := out.AddBlock()
 		w.State = before
 		block.Yield = w.block(block, arm, live)
 	}
-	w.addResults(out, list.Pick(in.Results, live))
+	w.addResults(out, lists.Pick(in.Results, live))
 }
 
 func (w *Walker) loop(b *ir.Builder, in *ir.Instr) {
 	body, n := in.Body(), in.Carries()
-	live := list.Map(body.Carried(), w.IsLive)
+	live := lists.Map(body.Carried(), w.IsLive)
 	out := w.Copy(b, in)
-	out.Args = slices.Concat(out.Args, w.allShadows(list.Pick(in.Starts(), live)), w.State)
+	out.Args = slices.Concat(out.Args, w.allShadows(lists.Pick(in.Starts(), live)), w.State)
 
 	block := out.AddBlock()
 	w.copier.Params(block, body.Params)
-	w.addParams(block, list.Pick(body.Carried(), live))
+	w.addParams(block, lists.Pick(body.Carried(), live))
 	before := params(block, w.pass.State)
 	w.State = before
 	yield := w.block(block, body, live)
@@ -141,7 +141,7 @@ func (w *Walker) loop(b *ir.Builder, in *ir.Instr) {
 	block.Yield = slices.Concat(yield[:n], yield[len(body.Yield):], yield[n:len(body.Yield)])
 	trips := slices.Clone(out.Results[n:])
 	out.Results = out.Results[:n]
-	w.addResults(out, list.Pick(in.Results, live))
+	w.addResults(out, lists.Pick(in.Results, live))
 	out.Results = append(out.Results, trips...)
 }
 
@@ -160,7 +160,7 @@ func (w *Walker) tape(b *ir.Builder, in *ir.Instr) {
 	if in.Op == ir.OpPush {
 		w.Copy(b, in)
 		for k, shadow := range w.Shadows(v) {
-			b.Emit(ir.OpPush, list.Of(tape, shadow)).Slot = slots[k]
+			b.Emit(ir.OpPush, lists.Of(tape, shadow)).Slot = slots[k]
 		}
 		if w.pass.AfterPush != nil {
 			w.pass.AfterPush(w, b)
@@ -188,20 +188,20 @@ func (p *Pass) slotsBeside(slot *ir.Slot, n int) []*ir.Slot {
 func (w *Walker) Call(b *ir.Builder, in *ir.Instr) {
 	if callee, out := w.Live.Callees[in], w.Copy(b, in); callee != nil {
 		out.Callee, out.Args = w.pass.Func(callee), w.operands(callee, in.Args)
-		w.addResults(out, list.Pick(in.Results, callee.Results))
+		w.addResults(out, lists.Pick(in.Results, callee.Results))
 	}
 }
 
 // Through gives the shadow of the one result of f, as if f were called on some of the program's values.
 func (w *Walker) Through(b *ir.Builder, f *ir.Func, args []*ir.Value) *ir.Value {
-	callee := w.Live.Enter(nil, enter(w.Live.Facts, f, args), list.Of(true))
+	callee := w.Live.Enter(nil, enter(w.Live.Facts, f, args), lists.Of(true))
 	results := b.Call(w.pass.Func(callee), w.operands(callee, args)...).Results
 	w.State = results[len(results)-len(w.State):]
 	return results[1]
 }
 
 func (w *Walker) operands(callee *dataflow.Liveness, args []*ir.Value) []*ir.Value {
-	return slices.Concat(w.Values(args), w.Given, w.allShadows(list.Pick(args, LiveParams(callee))), w.State)
+	return slices.Concat(w.Values(args), w.Given, w.allShadows(lists.Pick(args, LiveParams(callee))), w.State)
 }
 
 // Copy emits in without its blocks, and gives it no shadows.
@@ -246,21 +246,21 @@ func (w *Walker) allShadows(values []*ir.Value) []*ir.Value { return flatMap(val
 
 func (w *Walker) addParams(to *ir.Block, of []*ir.Value) {
 	for _, v := range of {
-		w.Bind(v, list.Map(w.pass.Blank(v), func(blank *ir.Value) *ir.Value { return to.AddParam(blank.Type, "") })...)
+		w.Bind(v, lists.Map(w.pass.Blank(v), func(blank *ir.Value) *ir.Value { return to.AddParam(blank.Type, "") })...)
 	}
 }
 
 func (w *Walker) addResults(out *ir.Instr, of []*ir.Value) {
 	for _, v := range of {
-		w.Bind(v, list.Map(w.pass.Blank(v), func(blank *ir.Value) *ir.Value { return out.AddResult(blank.Type) })...)
+		w.Bind(v, lists.Map(w.pass.Blank(v), func(blank *ir.Value) *ir.Value { return out.AddResult(blank.Type) })...)
 	}
-	w.State = list.Map(w.pass.State, func(v *ir.Value) *ir.Value { return out.AddResult(v.Type).Like(v) })
+	w.State = lists.Map(w.pass.State, func(v *ir.Value) *ir.Value { return out.AddResult(v.Type).Like(v) })
 }
 
 func params(to *ir.Block, like []*ir.Value) []*ir.Value {
-	return list.Map(like, func(v *ir.Value) *ir.Value { return to.AddParam(v.Type, v.Name) })
+	return lists.Map(like, func(v *ir.Value) *ir.Value { return to.AddParam(v.Type, v.Name) })
 }
 
 func flatMap(values []*ir.Value, f func(*ir.Value) []*ir.Value) []*ir.Value {
-	return slices.Concat(list.Map(values, f)...)
+	return slices.Concat(lists.Map(values, f)...)
 }

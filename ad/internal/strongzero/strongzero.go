@@ -12,7 +12,7 @@ package strongzero
 
 import (
 	"github.com/adrepl/adrepl/ad/internal/build"
-	"github.com/adrepl/adrepl/ad/internal/list"
+	"github.com/adrepl/adrepl/internal/lists"
 	"github.com/adrepl/adrepl/ir"
 )
 
@@ -32,7 +32,7 @@ func Zero(t ir.Type) *ir.Value {
 // DropIf is the float x, but ∅ if c holds. Either way it has the derivative of x.
 func DropIf(b *ir.Builder, c, x *ir.Value) *ir.Value {
 	return b.If(c, func(b *ir.Builder) []*ir.Value {
-		return list.Of(b.Binary(ir.OpSub, x, marked(x.Type, dropMark)))
+		return lists.Of(b.Binary(ir.OpSub, x, marked(x.Type, dropMark)))
 	}, build.Just(x)).Result()
 }
 

@@ -4,15 +4,15 @@ import (
 	"fmt"
 
 	"github.com/adrepl/adrepl/ad/internal/build"
-	"github.com/adrepl/adrepl/ad/internal/list"
 	"github.com/adrepl/adrepl/ad/internal/shadow"
+	"github.com/adrepl/adrepl/internal/lists"
 	"github.com/adrepl/adrepl/ir"
 )
 
 // matmul gives the series of Z = X Y, by the formula of any product: Zₖ = X₀Yₖ + … + XₖY₀.
 // A matrix of series is first turned into a series of matrices, so that each term is one fast matmul.
 func (t *transformer) matmul(w *shadow.Walker, b *ir.Builder, in *ir.Instr) *ir.Value {
-	sizes := list.Map(w.Values(in.Args[2:]), func(n *ir.Value) *ir.Value { return t.code(b).max(n, ir.Index(0)) })
+	sizes := lists.Map(w.Values(in.Args[2:]), func(n *ir.Value) *ir.Value { return t.code(b).max(n, ir.Index(0)) })
 	m, k, n := sizes[0], sizes[1], sizes[2]
 	var matrices, lowest [2]*ir.Value
 	order := w.Given[0]
@@ -28,12 +28,12 @@ func (t *transformer) matmul(w *shadow.Walker, b *ir.Builder, in *ir.Instr) *ir.
 		}
 	}
 	flat := t.resume(w, b, func(known *ir.Value) *ir.Value {
-		args := list.Of(known, matrices[0], lowest[0], matrices[1], lowest[1], m, k, n, order)
-		names := list.Of("z", "x", "x.lowest", "y", "y.lowest", "m", "inner", "n", "order")
+		args := lists.Of(known, matrices[0], lowest[0], matrices[1], lowest[1], m, k, n, order)
+		names := lists.Of("z", "x", "x.lowest", "y", "y.lowest", "m", "inner", "n", "order")
 		name := fmt.Sprint("series.matmul", map[[2]bool]string{{true, false}: "_tn", {false, true}: "_nt", {true, true}: "_tt"}[in.Flip])
 		return t.call(b, name, args, names, func(c code, p []*ir.Value) *ir.Value { return extendProduct(c, in.Flip, p) })
 	})
-	return t.helpers.Glue(b, "matrix_of_series", list.Of(flat, m, n), func(b *ir.Builder, p []*ir.Value) *ir.Value {
+	return t.helpers.Glue(b, "matrix_of_series", lists.Of(flat, m, n), func(b *ir.Builder, p []*ir.Value) *ir.Value {
 		flat, m, n, t := p[0], p[1], p[2], blankSeries(in.Result()).Type
 		size := b.Binary(ir.OpMul, m, n)
 		return shadow.Tabulate(b, m, t, func(b *ir.Builder, i *ir.Value) *ir.Value {
@@ -75,7 +75,7 @@ func (t *transformer) matrices(b *ir.Builder, x operand, rows, columns *ir.Value
 	if !value.Type.IsSparse() {
 		value = b.Value(ir.OpSparse, value.Type.Tangent(), value)
 	}
-	return t.helpers.Glue(b, "series_of_matrices", list.Of(value, x.series, rows, columns), func(b *ir.Builder, p []*ir.Value) *ir.Value {
+	return t.helpers.Glue(b, "series_of_matrices", lists.Of(value, x.series, rows, columns), func(b *ir.Builder, p []*ir.Value) *ir.Value {
 		value, series, rows, columns, c := p[0], p[1], p[2], p[3], t.code(b)
 		highest := c.over("i", ir.Index(0), c.Len(series), ir.Index(0), func(c code, i, highest *ir.Value) *ir.Value {
 			row := build.Get(c.Builder, series, i)
@@ -87,7 +87,7 @@ func (t *transformer) matrices(b *ir.Builder, x operand, rows, columns *ir.Value
 		return shadow.Tabulate(b, c.add(highest, ir.Index(1)), series.Type, func(b *ir.Builder, k *ir.Value) *ir.Value {
 			matrix := func(element func(b *ir.Builder, i, j *ir.Value) *ir.Value) func(*ir.Builder) []*ir.Value {
 				return func(b *ir.Builder) []*ir.Value {
-					return list.Of(shadow.Tabulate(b, rows, series.Type.At(1), func(b *ir.Builder, i *ir.Value) *ir.Value {
+					return lists.Of(shadow.Tabulate(b, rows, series.Type.At(1), func(b *ir.Builder, i *ir.Value) *ir.Value {
 						return shadow.Tabulate(b, columns, series.Type.At(2), func(b *ir.Builder, j *ir.Value) *ir.Value { return element(b, i, j) })
 					}))
 				}

@@ -19,8 +19,8 @@ import (
 
 	"github.com/adrepl/adrepl/ad/internal/build"
 	"github.com/adrepl/adrepl/ad/internal/dataflow"
-	"github.com/adrepl/adrepl/ad/internal/list"
 	"github.com/adrepl/adrepl/ad/internal/shadow"
+	"github.com/adrepl/adrepl/internal/lists"
 	"github.com/adrepl/adrepl/ir"
 )
 
@@ -30,7 +30,7 @@ func goesByRule(in *ir.Instr) bool {
 
 // callByRule computes the results of a call, and hands them to its recurrence.
 func (t *transformer) callByRule(w *shadow.Walker, b *ir.Builder, in *ir.Instr, inRule bool) {
-	call := ruledCall{f: in.Callee, wrt: list.Map(in.Args, w.IsLive), fixed: make([]*ir.Value, len(in.Args))}
+	call := ruledCall{f: in.Callee, wrt: lists.Map(in.Args, w.IsLive), fixed: make([]*ir.Value, len(in.Args))}
 	for i, arg := range in.Args {
 		// So x ** 2 gets the rule 2 * x * dx. Within a rule this might go on without end.
 		if arg.IsConst() && arg.Type == ir.I64.Type() && in.Callee.Builtin && !inRule {
@@ -41,10 +41,10 @@ func (t *transformer) callByRule(w *shadow.Walker, b *ir.Builder, in *ir.Instr, 
 	args, values := slices.Clone(out.Args), slices.Clone(out.Results)
 	t.valueByRule(b, out, call, inRule)
 
-	series := list.Map(list.Pick(in.Args, call.wrt), w.Shadow)
+	series := lists.Map(lists.Pick(in.Args, call.wrt), w.Shadow)
 	results := b.Call(t.recurrence(b.Span, call, len(w.State) > 0), slices.Concat(args, values, w.Given, series, w.State)...).Results
 	results[0].Def.Bounded = true
-	floats := list.Filter(in.Results, hasFloats)
+	floats := lists.Filter(in.Results, hasFloats)
 	for k, v := range floats {
 		w.Bind(v, results[k])
 	}
@@ -68,7 +68,7 @@ func (t *transformer) valueByRule(b *ir.Builder, out *ir.Instr, call ruledCall, 
 		if quietly {
 			rule = t.quiet(rule)
 		}
-		out.Callee, out.Args = rule, slices.Concat(out.Args, standIns(list.Pick(out.Args, call.wrt)))
+		out.Callee, out.Args = rule, slices.Concat(out.Args, standIns(lists.Pick(out.Args, call.wrt)))
 		for _, tangent := range rule.Results[len(out.Results):] {
 			out.AddResult(tangent)
 		}
@@ -77,7 +77,7 @@ func (t *transformer) valueByRule(b *ir.Builder, out *ir.Instr, call ruledCall, 
 
 // standIns are values for the tangents of args, of which only the shapes matter.
 func standIns(args []*ir.Value) []*ir.Value {
-	return list.Map(args, func(x *ir.Value) *ir.Value {
+	return lists.Map(args, func(x *ir.Value) *ir.Value {
 		if x.IsArray() {
 			return x
 		}
@@ -109,7 +109,7 @@ type recurrenceKey struct {
 // recurrence gives the function from the arguments of a call, its results, the order and the series
 // of the arguments to the series of the results. A stepwise one also takes and gives a memo and a cursor.
 func (t *transformer) recurrence(site ir.Span, call ruledCall, stepwise bool) *ir.Func {
-	key := recurrenceKey{call.f, list.Key(call.wrt), stepwise}
+	key := recurrenceKey{call.f, lists.Key(call.wrt), stepwise}
 	for i, c := range call.fixed {
 		if c != nil {
 			key.variant += fmt.Sprint(";", i, c.Bits)
@@ -133,7 +133,7 @@ func (t *transformer) recurrence(site ir.Span, call ruledCall, stepwise bool) *i
 	default:
 		r.f.Body.Yield = r.unlessConstant(b, r.blank, func(b *ir.Builder) []*ir.Value {
 			values := r.system.values(b, r.args, r.values)
-			return r.solve(b, t.rule, values, list.Map(list.Filter(values, hasFloats), blankSeries), nil)[:len(r.blank)]
+			return r.solve(b, t.rule, values, lists.Map(lists.Filter(values, hasFloats), blankSeries), nil)[:len(r.blank)]
 		})
 	}
 	return r.f
@@ -154,13 +154,13 @@ type recurrence struct {
 func newRecurrence(t *transformer, call ruledCall, stepwise bool) *recurrence {
 	r := &recurrence{transformer: t, f: ir.NewFunc(call.f.Name+".series", call.f.Span), call: call}
 	param := func(v *ir.Value) *ir.Value { return r.f.Body.AddParam(v.Type, v.Name) }
-	r.args = list.Map(call.f.Params(), param)
-	r.values = list.Map(call.f.Results, func(t ir.Type) *ir.Value { return r.f.Body.AddParam(t, "value") })
+	r.args = lists.Map(call.f.Params(), param)
+	r.values = lists.Map(call.f.Results, func(t ir.Type) *ir.Value { return r.f.Body.AddParam(t, "value") })
 	r.order = param(t.rule.Given[0])
-	r.series = list.Map(list.Pick(r.args, call.wrt), func(x *ir.Value) *ir.Value { return r.f.Body.AddParam(blankSeries(x).Type, x.Name+seriesSuffix) })
-	r.blank = list.Map(list.Filter(r.values, hasFloats), blankSeries)
+	r.series = lists.Map(lists.Pick(r.args, call.wrt), func(x *ir.Value) *ir.Value { return r.f.Body.AddParam(blankSeries(x).Type, x.Name+seriesSuffix) })
+	r.blank = lists.Map(lists.Filter(r.values, hasFloats), blankSeries)
 	if stepwise {
-		r.f.Name, r.state = call.f.Name+".step", list.Map(t.resumedRule.State, param)
+		r.f.Name, r.state = call.f.Name+".step", lists.Map(t.resumedRule.State, param)
 	}
 	r.f.Results = ir.TypesOf(slices.Concat(r.blank, r.state))
 	return r
@@ -168,16 +168,16 @@ func newRecurrence(t *transformer, call ruledCall, stepwise bool) *recurrence {
 
 // solve runs the rule once. Given the series of its unknowns to one order less, it gives them to the order, and then the state.
 func (r *recurrence) solve(b *ir.Builder, pass *shadow.Pass, values, known, state []*ir.Value) []*ir.Value {
-	tangents := list.Map(r.series, func(x *ir.Value) *ir.Value { return eachSeries(b, x, r.differentiate) })
+	tangents := lists.Map(r.series, func(x *ir.Value) *ir.Value { return eachSeries(b, x, r.differentiate) })
 	at, lower := r.system.live, b.Binary(ir.OpSub, r.order, ir.Index(1))
-	live := list.Pick(shadow.LiveParams(at), list.Map(r.system.marks(), func(m dataflow.Marks) bool { return m != 0 }))
-	series := list.Pick(slices.Concat(r.series, tangents, known), live)
-	run := b.Call(pass.Func(at), slices.Concat(r.args, standIns(list.Pick(r.args, r.call.wrt)), values, list.Of(lower), series, state)...)
+	live := lists.Pick(shadow.LiveParams(at), lists.Map(r.system.marks(), func(m dataflow.Marks) bool { return m != 0 }))
+	series := lists.Pick(slices.Concat(r.series, tangents, known), live)
+	run := b.Call(pass.Func(at), slices.Concat(r.args, standIns(lists.Pick(r.args, r.call.wrt)), values, lists.Of(lower), series, state)...)
 	run.Bounded = true
 
 	slopes, state := run.Results[len(known):2*len(known)], run.Results[2*len(known):]
 	integrate := func(b *ir.Builder, dy *ir.Value) *ir.Value { return r.integrate(b, dy, r.order) }
-	return slices.Concat(list.Map(slopes, func(dy *ir.Value) *ir.Value { return eachSeries(b, dy, integrate) }), state)
+	return slices.Concat(lists.Map(slopes, func(dy *ir.Value) *ir.Value { return eachSeries(b, dy, integrate) }), state)
 }
 
 // stepByStep finds the series by one step for each order, starting from an empty memo.
@@ -186,7 +186,7 @@ func (r *recurrence) stepByStep(b *ir.Builder, step *ir.Func) []*ir.Value {
 	starts := append(slices.Clone(r.blank), ir.Zero(r.resumedRule.State[0].Type))
 	return build.Count(b, b.Binary(ir.OpAdd, r.order, ir.Index(1)), starts, func(b *ir.Builder, order *ir.Value, carries []*ir.Value) []*ir.Value {
 		order.Name, carries[n].Name = "k", "memo"
-		return b.Call(step, slices.Concat(r.args, r.values, list.Of(order), r.series, list.Of(carries[n], ir.Index(0)))...).Results[: n+1 : n+1]
+		return b.Call(step, slices.Concat(r.args, r.values, lists.Of(order), r.series, lists.Of(carries[n], ir.Index(0)))...).Results[: n+1 : n+1]
 	})[:n:n]
 }
 
@@ -195,7 +195,7 @@ func (r *recurrence) stepByStep(b *ir.Builder, step *ir.Func) []*ir.Value {
 func (r *recurrence) step(b *ir.Builder) []*ir.Value {
 	memo, cursor := r.state[0], r.state[1]
 	values := r.system.values(b, r.args, r.values)
-	floats := list.Filter(values, hasFloats)
+	floats := lists.Filter(values, hasFloats)
 	known, next := r.recall(b, floats, memo, cursor)
 
 	// The first run of the rule is at order 0. That starts no other rule, so its rows lie together, at the end.
@@ -204,12 +204,12 @@ func (r *recurrence) step(b *ir.Builder) []*ir.Value {
 	})
 	start.Name = "start"
 	found := r.unlessConstant(b, append(slices.Clone(known), memo), func(b *ir.Builder) []*ir.Value {
-		return r.solve(b, r.resumedRule, values, known, list.Of(memo, start))[:len(known)+1]
+		return r.solve(b, r.resumedRule, values, known, lists.Of(memo, start))[:len(known)+1]
 	})
 
 	memo = r.keep(b, floats, found, found[len(known)], cursor)
-	memo = r.arrays.Write(b, memo, list.Of(next), b.Value(ir.OpArray, memo.Type.At(1), inF64(b, start)))
-	return slices.Concat(found[:len(r.blank)], list.Of(memo, b.Binary(ir.OpAdd, next, ir.Index(1))))
+	memo = r.arrays.Write(b, memo, lists.Of(next), b.Value(ir.OpArray, memo.Type.At(1), inF64(b, start)))
+	return slices.Concat(found[:len(r.blank)], lists.Of(memo, b.Binary(ir.OpAdd, next, ir.Index(1))))
 }
 
 // unlessConstant is otherwise if the order is 0 or no argument has a series. That ends a chain of rules.
@@ -224,9 +224,9 @@ func (r *recurrence) unlessConstant(b *ir.Builder, otherwise []*ir.Value, then f
 
 // recall reads the series of each float in values from the memo, and gives the cursor after them.
 func (r *recurrence) recall(b *ir.Builder, values []*ir.Value, memo, cursor *ir.Value) ([]*ir.Value, *ir.Value) {
-	series := list.Map(values, func(v *ir.Value) *ir.Value {
-		state := build.Each(b, v, list.Of(blankSeries(v), cursor), func(b *ir.Builder, _ *ir.Value, path, state []*ir.Value) []*ir.Value {
-			return list.Of(r.arrays.Write(b, state[0], path, r.arrays.Read(b, memo, state[1])), b.Binary(ir.OpAdd, state[1], ir.Index(1)))
+	series := lists.Map(values, func(v *ir.Value) *ir.Value {
+		state := build.Each(b, v, lists.Of(blankSeries(v), cursor), func(b *ir.Builder, _ *ir.Value, path, state []*ir.Value) []*ir.Value {
+			return lists.Of(r.arrays.Write(b, state[0], path, r.arrays.Read(b, memo, state[1])), b.Binary(ir.OpAdd, state[1], ir.Index(1)))
 		})
 		cursor = state[1]
 		return state[0]
@@ -236,7 +236,7 @@ func (r *recurrence) recall(b *ir.Builder, values []*ir.Value, memo, cursor *ir.
 
 // keep writes what recall reads.
 func (r *recurrence) keep(b *ir.Builder, values, series []*ir.Value, memo, cursor *ir.Value) *ir.Value {
-	state := list.Of(memo, cursor)
+	state := lists.Of(memo, cursor)
 	for k, v := range values {
 		state = build.Each(b, v, state, func(b *ir.Builder, _ *ir.Value, path, state []*ir.Value) []*ir.Value {
 			return r.remember(b, state, r.arrays.Read(b, series[k], path...))
@@ -247,7 +247,7 @@ func (r *recurrence) keep(b *ir.Builder, values, series []*ir.Value, memo, curso
 
 // remember writes a row at the cursor, and moves on.
 func (t *transformer) remember(b *ir.Builder, state []*ir.Value, row *ir.Value) []*ir.Value {
-	return list.Of(t.arrays.Write(b, state[0], state[1:], row), b.Binary(ir.OpAdd, state[1], ir.Index(1)))
+	return lists.Of(t.arrays.Write(b, state[0], state[1:], row), b.Binary(ir.OpAdd, state[1], ir.Index(1)))
 }
 
 // resume lets an operation extend what it found in the last run, if there is a memo.
@@ -261,7 +261,7 @@ func (t *transformer) resume(w *shadow.Walker, b *ir.Builder, extend func(known 
 }
 
 func memoState() []*ir.Value {
-	return list.Of(&ir.Value{Type: ir.Type{Kind: ir.F64, Rank: 2}, Name: "memo"}, &ir.Value{Type: ir.I64.Type(), Name: "cursor"})
+	return lists.Of(&ir.Value{Type: ir.Type{Kind: ir.F64, Rank: 2}, Name: "memo"}, &ir.Value{Type: ir.I64.Type(), Name: "cursor"})
 }
 
 // eachSeries applies f to a series, or to each in an array of them.

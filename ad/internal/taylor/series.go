@@ -7,9 +7,9 @@ import (
 	"slices"
 
 	"github.com/adrepl/adrepl/ad/internal/build"
-	"github.com/adrepl/adrepl/ad/internal/list"
 	"github.com/adrepl/adrepl/ad/internal/shadow"
 	"github.com/adrepl/adrepl/ad/internal/strongzero"
+	"github.com/adrepl/adrepl/internal/lists"
 	"github.com/adrepl/adrepl/ir"
 )
 
@@ -56,7 +56,7 @@ func (t *transformer) quotient(b *ir.Builder, known *ir.Value, x, y operand, ord
 func (t *transformer) extension(b *ir.Builder, name, valueName string, known *ir.Value, x, y operand, order *ir.Value,
 	length func(c code, x, y operand, order *ir.Value) *ir.Value, element func(c code, x, y operand, z, k *ir.Value) *ir.Value,
 ) *ir.Value {
-	args, names := list.Of(known, x.series, inF64(b, y.value), y.series, order), list.Of("z.series", "x.series", "y", "y.series", "order")
+	args, names := lists.Of(known, x.series, inF64(b, y.value), y.series, order), lists.Of("z.series", "x.series", "y", "y.series", "order")
 	if x.isTangent {
 		name += "_tangent"
 	} else {
@@ -87,7 +87,7 @@ func (t *transformer) sum(b *ir.Builder, op ir.Op, x, y *ir.Value) *ir.Value {
 	case x.IsZero() && op == ir.OpAdd:
 		return y
 	}
-	return t.call(b, "series."+op.String(), list.Of(x, y), list.Of("x.series", "y.series"), func(c code, p []*ir.Value) *ir.Value {
+	return t.call(b, "series."+op.String(), lists.Of(x, y), lists.Of("x.series", "y.series"), func(c code, p []*ir.Value) *ir.Value {
 		return shadow.Tabulate(c.Builder, c.max(c.Len(p[0]), c.Len(p[1])), x.Type, func(b *ir.Builder, k *ir.Value) *ir.Value {
 			return b.Binary(op, t.arrays.Read(b, p[0], k), t.arrays.Read(b, p[1], k))
 		})
@@ -99,21 +99,21 @@ func (t *transformer) scale(b *ir.Builder, op ir.Op, x, c *ir.Value) *ir.Value {
 	if x.IsZero() {
 		return x
 	}
-	return t.call(b, "series."+op.String()+"_constant", list.Of(x, inF64(b, c)), list.Of("x.series", "c"), func(c code, p []*ir.Value) *ir.Value {
+	return t.call(b, "series."+op.String()+"_constant", lists.Of(x, inF64(b, c)), lists.Of("x.series", "c"), func(c code, p []*ir.Value) *ir.Value {
 		return shadow.Tabulate(c.Builder, c.Len(p[0]), x.Type, func(b *ir.Builder, k *ir.Value) *ir.Value { return b.Binary(op, build.Get(b, p[0], k), p[1]) })
 	})
 }
 
 // differentiate is the series of t·x′(t), whose coefficients are k·xₖ.
 func (t *transformer) differentiate(b *ir.Builder, x *ir.Value) *ir.Value {
-	return t.call(b, "series.differentiate", list.Of(x), list.Of("x.series"), func(c code, p []*ir.Value) *ir.Value {
+	return t.call(b, "series.differentiate", lists.Of(x), lists.Of("x.series"), func(c code, p []*ir.Value) *ir.Value {
 		return byDegree(c, ir.OpMul, p[0], c.Len(p[0]))
 	})
 }
 
 // integrate is the way back from differentiate, up to an order.
 func (t *transformer) integrate(b *ir.Builder, dx, order *ir.Value) *ir.Value {
-	return t.call(b, "series.integrate", list.Of(dx, order), list.Of("dx.series", "order"), func(c code, p []*ir.Value) *ir.Value {
+	return t.call(b, "series.integrate", lists.Of(dx, order), lists.Of("dx.series", "order"), func(c code, p []*ir.Value) *ir.Value {
 		return byDegree(c, ir.OpDiv, p[0], c.min(p[1], c.Len(p[0])))
 	})
 }
@@ -130,7 +130,7 @@ func (t *transformer) call(b *ir.Builder, name string, args []*ir.Value, names [
 		for i, param := range params {
 			param.Name = names[i]
 		}
-		return list.Of(body(t.code(b), params))
+		return lists.Of(body(t.code(b), params))
 	}), args...).Result()
 }
 
@@ -154,7 +154,7 @@ func (c code) min(x, y *ir.Value) *ir.Value { return c.glue("min", build.Min, x,
 func (c code) max(x, y *ir.Value) *ir.Value { return c.glue("max", build.Max, x, y) }
 
 func (c code) glue(name string, f func(b *ir.Builder, x, y *ir.Value) *ir.Value, x, y *ir.Value) *ir.Value {
-	return c.helpers.Glue(c.Builder, name, list.Of(x, y), func(b *ir.Builder, p []*ir.Value) *ir.Value { return f(b, p[0], p[1]) })
+	return c.helpers.Glue(c.Builder, name, lists.Of(x, y), func(b *ir.Builder, p []*ir.Value) *ir.Value { return f(b, p[0], p[1]) })
 }
 
 func (c code) add(x, y *ir.Value) *ir.Value    { return c.Binary(ir.OpAdd, x, y) }
@@ -163,9 +163,9 @@ func (c code) isLess(x, y *ir.Value) *ir.Value { return c.Binary(ir.OpLt, x, y) 
 
 // over is a loop that carries one value.
 func (c code) over(counter string, lo, hi, start *ir.Value, next func(c code, i, v *ir.Value) *ir.Value) *ir.Value {
-	loop := c.For(lo, hi, list.Of(start), func(b *ir.Builder, i *ir.Value, carries []*ir.Value) []*ir.Value {
+	loop := c.For(lo, hi, lists.Of(start), func(b *ir.Builder, i *ir.Value, carries []*ir.Value) []*ir.Value {
 		i.Name = counter
-		return list.Of(next(c.in(b), i, carries[0]))
+		return lists.Of(next(c.in(b), i, carries[0]))
 	})
 	loop.Bounded = true
 	return loop.Result()

@@ -5,9 +5,9 @@ import (
 	"slices"
 
 	"github.com/adrepl/adrepl/ad/internal/dataflow"
-	"github.com/adrepl/adrepl/ad/internal/list"
 	"github.com/adrepl/adrepl/ad/internal/rewrite"
 	"github.com/adrepl/adrepl/ad/internal/shadow"
+	"github.com/adrepl/adrepl/internal/lists"
 	"github.com/adrepl/adrepl/internal/opt"
 	"github.com/adrepl/adrepl/ir"
 )
@@ -72,7 +72,7 @@ func (t *transformer) newSystem(site ir.Span, call ruledCall) *system {
 		if rule == nil {
 			return nil
 		}
-		operands := slices.Concat(evaluate(b, u.args, args), evaluate(b, list.Filter(u.args, s.varies), tangents))
+		operands := slices.Concat(evaluate(b, u.args, args), evaluate(b, lists.Filter(u.args, s.varies), tangents))
 		slopes = append(slopes, s.inline(b, rule, operands)[len(u.results):]...)
 	}
 	s.f.Return(slopes...)
@@ -88,8 +88,8 @@ func (t *transformer) newSystem(site ir.Span, call ruledCall) *system {
 
 // marks are those of the system's parameters.
 func (s *system) marks() []dataflow.Marks {
-	args := slices.Concat(shadow.Marked(s.call.wrt, varied), list.Repeat(tangent, len(list.Places(s.call.wrt))))
-	return append(args, shadow.Marked(list.Map(s.f.Params()[len(args):], hasFloats), varied)...)
+	args := slices.Concat(shadow.Marked(s.call.wrt, varied), lists.Repeat(tangent, len(lists.Places(s.call.wrt))))
+	return append(args, shadow.Marked(lists.Map(s.f.Params()[len(args):], hasFloats), varied)...)
 }
 
 // usesResults reports whether a tangent depends on an unknown, as exp's does and log's does not.
@@ -124,7 +124,7 @@ func (s *system) values(b *ir.Builder, args, first []*ir.Value) []*ir.Value {
 }
 
 func (s *system) addUnknown(f *ir.Func, args []term) []*ir.Value {
-	results := list.Map(f.Results, func(t ir.Type) *ir.Value { return s.f.Body.AddParam(t, f.Name) })
+	results := lists.Map(f.Results, func(t ir.Type) *ir.Value { return s.f.Body.AddParam(t, f.Name) })
 	s.unknowns = append(s.unknowns, unknown{f, args, results})
 	return results
 }
@@ -132,7 +132,7 @@ func (s *system) addUnknown(f *ir.Func, args []term) []*ir.Value {
 func (s *system) varies(x term) bool { return s.call.wrt[x.arg] }
 
 func (s *system) callOf(u unknown) ruledCall {
-	return ruledCall{f: u.f, wrt: list.Map(u.args, s.varies), fixed: list.Map(u.args, func(x term) *ir.Value {
+	return ruledCall{f: u.f, wrt: lists.Map(u.args, s.varies), fixed: lists.Map(u.args, func(x term) *ir.Value {
 		if x.negated {
 			return nil
 		}
@@ -141,7 +141,7 @@ func (s *system) callOf(u unknown) ruledCall {
 }
 
 func evaluate(b *ir.Builder, terms []term, args []*ir.Value) []*ir.Value {
-	return list.Map(terms, func(x term) *ir.Value {
+	return lists.Map(terms, func(x term) *ir.Value {
 		if x.negated {
 			return b.Unary(ir.OpNeg, args[x.arg])
 		}

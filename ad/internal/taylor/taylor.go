@@ -25,8 +25,8 @@ import (
 
 	"github.com/adrepl/adrepl/ad/internal/build"
 	"github.com/adrepl/adrepl/ad/internal/dataflow"
-	"github.com/adrepl/adrepl/ad/internal/list"
 	"github.com/adrepl/adrepl/ad/internal/shadow"
+	"github.com/adrepl/adrepl/internal/lists"
 	"github.com/adrepl/adrepl/ir"
 )
 
@@ -79,8 +79,8 @@ func (t *transformer) newPass(suffix string, inRule bool, state ...*ir.Value) *s
 	return &shadow.Pass{
 		FuncSuffix: suffix, ValueSuffix: seriesSuffix,
 		Operation: func(w *shadow.Walker, b *ir.Builder, in *ir.Instr) { t.operation(w, b, in, inRule) },
-		Blank:     func(v *ir.Value) []*ir.Value { return list.Of(blankSeries(v)) },
-		Given:     list.Of(&ir.Value{Type: ir.I64.Type(), Name: "order"}), State: state,
+		Blank:     func(v *ir.Value) []*ir.Value { return lists.Of(blankSeries(v)) },
+		Given:     lists.Of(&ir.Value{Type: ir.I64.Type(), Name: "order"}), State: state,
 	}
 }
 
@@ -175,7 +175,7 @@ func (t *transformer) quiet(f *ir.Func) *ir.Func {
 
 // analyse finds the values of f that vary and matter, given the marks of its arguments.
 func (t *transformer) analyse(f *ir.Func, args []dataflow.Marks) *dataflow.Liveness {
-	return t.solver.Live(t.solver.Mark(f, false, args), list.Map(f.Results, ir.Type.HasFloats))
+	return t.solver.Live(t.solver.Mark(f, false, args), lists.Map(f.Results, ir.Type.HasFloats))
 }
 
 // maxVariants bounds the ways in which the callees of one jet are analysed.

@@ -4,9 +4,9 @@ import (
 	"slices"
 
 	"github.com/adrepl/adrepl/ad/internal/build"
-	"github.com/adrepl/adrepl/ad/internal/list"
 	"github.com/adrepl/adrepl/ad/internal/rewrite"
 	"github.com/adrepl/adrepl/ad/internal/shadow"
+	"github.com/adrepl/adrepl/internal/lists"
 	"github.com/adrepl/adrepl/internal/opt"
 	"github.com/adrepl/adrepl/ir"
 )
@@ -18,12 +18,12 @@ func (s *sweep) footprint() *ir.Func {
 	counter := func(name string) *ir.Value { return &ir.Value{Type: ir.I64.Type(), Name: name} }
 	free := rewrite.NewFreeValues((*ir.Value).IsTape)
 	pass := &shadow.Pass{
-		FuncSuffix: ".words", State: list.Of(counter("words"), counter("peak")), Operation: countWords,
+		FuncSuffix: ".words", State: lists.Of(counter("words"), counter("peak")), Operation: countWords,
 		AfterPush: func(w *shadow.Walker, b *ir.Builder) { addWords(w, b, ir.Index(1)) },
 		Blank:     func(*ir.Value) []*ir.Value { return nil },
 		AfterTrip: func(w *shadow.Walker, b *ir.Builder, loop *ir.Instr, before []*ir.Value) {
 			if w.State[0] != before[0] && len(free.Of(loop)) == 0 && !mayGrow(loop) {
-				w.State = list.Of(before[0], build.Max(b, w.State[0], w.State[1])) // the next trip reuses the memory
+				w.State = lists.Of(before[0], build.Max(b, w.State[0], w.State[1])) // the next trip reuses the memory
 			}
 		},
 	}
@@ -52,7 +52,7 @@ func countWords(w *shadow.Walker, b *ir.Builder, in *ir.Instr) {
 }
 
 func addWords(w *shadow.Walker, b *ir.Builder, n *ir.Value) {
-	w.State = list.Of(b.Binary(ir.OpAdd, w.State[0], n), w.State[1])
+	w.State = lists.Of(b.Binary(ir.OpAdd, w.State[0], n), w.State[1])
 }
 
 func makesArray(in *ir.Instr) bool {

@@ -11,8 +11,8 @@ package vector
 import (
 	"slices"
 
-	"github.com/adrepl/adrepl/ad/internal/list"
 	"github.com/adrepl/adrepl/ad/internal/rewrite"
+	"github.com/adrepl/adrepl/internal/lists"
 	"github.com/adrepl/adrepl/ir"
 )
 
@@ -25,7 +25,7 @@ func useMatmul(f *ir.Func, perLane map[*ir.Instr]bool) (changed bool) {
 	ir.Rebuild(f.Body, func(b *ir.Builder, outer *ir.Instr) {
 		var after []func()
 		if countsFromZero(outer) {
-			for _, inner := range list.Filter(outer.Body().Instrs, countsFromZero) {
+			for _, inner := range lists.Filter(outer.Body().Instrs, countsFromZero) {
 				n := &nest{outer: outer, inner: inner, perLane: perLane, replaced: replaced}
 				if len(inner.Results) >= fewestRows && n.isInvariant(inner.Hi()) {
 					n.replaceSums(b)
@@ -91,7 +91,7 @@ func (n *nest) replaceSums(b *ir.Builder) {
 		if update.Op != ir.OpAdd {
 			return nil
 		}
-		terms := list.Map(update.Args, source)
+		terms := lists.Map(update.Args, source)
 		if side := slices.Index(terms, total); side >= 0 {
 			return terms[1-side]
 		}
@@ -103,7 +103,7 @@ func (n *nest) replaceSums(b *ir.Builder) {
 	if lanes == nil {
 		return
 	}
-	vectors := list.Map(lanes, func(l lane) *ir.Value { return source(l.factor.Def.Args[0]) })
+	vectors := lists.Map(lanes, func(l lane) *ir.Value { return source(l.factor.Def.Args[0]) })
 	totals := b.Value(ir.OpMatMul, matrix.Type.Tangent(), matrix, stack(b, vectors), n.outer.Hi(), n.invariant(b, n.inner.Hi()), ir.Index(len(lanes)))
 	totals.Def.Flip[1] = true // and not the matrix, which would take longer to turn than to multiply
 
@@ -135,7 +135,7 @@ func (n *nest) replaceUpdates(b *ir.Builder) (finish func()) {
 		}
 		// Nothing else may see the array while the loops run.
 		inner, c := n.inner.Body(), outerCarry(k)
-		onTheWay := list.Of(n.inner.Starts()[k], inner.Carried()[k], inner.Yield[k], n.inner.Results[k])
+		onTheWay := lists.Of(n.inner.Starts()[k], inner.Carried()[k], inner.Yield[k], n.inner.Results[k])
 		return c >= 0 && body.Yield[c] == n.inner.Results[k] && inner.Yield[k].Def.Op == ir.OpAccum && !inner.Encloses(weight.Block()) &&
 			!slices.ContainsFunc(onTheWay, func(v *ir.Value) bool { return uses[v] != 1 })
 	})
@@ -149,7 +149,7 @@ func (n *nest) replaceUpdates(b *ir.Builder) (finish func()) {
 		c := outerCarry(l.carry)
 		e := body.Carried()[c]
 		starts[row], n.outer.Starts()[c], n.inner.Starts()[l.carry] = n.outer.Starts()[c], ir.Zero(e.Type), ir.Zero(e.Type)
-		body.Yield[c] = within.Write(ir.OpAccum, e, list.Of(body.Counter()), l.factor)
+		body.Yield[c] = within.Write(ir.OpAccum, e, lists.Of(body.Counter()), l.factor)
 		weights[row] = &ir.Value{Type: e.Type, Def: n.outer, Role: e.Role}
 		n.outer.Results[c], lanes[row].carry = weights[row], c
 	}
@@ -170,9 +170,9 @@ func stack(b *ir.Builder, rows []*ir.Value) *ir.Value {
 func (n *nest) matrixOf(v *ir.Value) *ir.Value {
 	var path []*ir.Value
 	for v.Def != nil && v.Def.Op == ir.OpGet && !n.isOutside(v) {
-		path, v = slices.Concat(list.Map(v.Def.Path(), source), path), source(v.Def.Args[0])
+		path, v = slices.Concat(lists.Map(v.Def.Path(), source), path), source(v.Def.Args[0])
 	}
-	if n.isOutside(v) && slices.Equal(path, list.Of(n.outer.Body().Counter(), n.inner.Body().Counter())) {
+	if n.isOutside(v) && slices.Equal(path, lists.Of(n.outer.Body().Counter(), n.inner.Body().Counter())) {
 		return v
 	}
 	return nil

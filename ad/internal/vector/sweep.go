@@ -5,9 +5,9 @@ import (
 	"slices"
 
 	"github.com/adrepl/adrepl/ad/internal/dataflow"
-	"github.com/adrepl/adrepl/ad/internal/list"
 	"github.com/adrepl/adrepl/ad/internal/rewrite"
 	"github.com/adrepl/adrepl/ad/internal/shadow"
+	"github.com/adrepl/adrepl/internal/lists"
 	"github.com/adrepl/adrepl/ir"
 )
 
@@ -51,7 +51,7 @@ func findSweep(ctx context.Context, name string, loop *ir.Instr) *sweep {
 		}
 		accepted = *check
 	}
-	for _, v := range slices.Concat(slices.Concat(list.Map(body.Instrs[s.length:], uses)...), body.Yield) {
+	for _, v := range slices.Concat(slices.Concat(lists.Map(body.Instrs[s.length:], uses)...), body.Yield) {
 		if v.Def != nil && slices.Contains(body.Instrs[:s.length], v.Def) && !slices.Contains(s.outputs, v) {
 			s.outputs = append(s.outputs, v)
 		}
@@ -83,13 +83,13 @@ func (s *sweep) lanesUpTo(limit int) int {
 // outline makes the sweep a function, and analyses it.
 func (s *sweep) outline(solver *dataflow.Solver, name string) {
 	body, f, c := s.loop.Body(), ir.NewFunc(name, s.loop.Span), ir.NewCopier()
-	c.Params(f.Body, slices.Concat(list.Of(body.Counter()), s.free))
+	c.Params(f.Body, slices.Concat(lists.Of(body.Counter()), s.free))
 	f.Return(c.Splice(&ir.Builder{Block: f.Body}, &ir.Block{Instrs: body.Instrs[:s.length], Yield: s.outputs})...)
 	facts := solver.Mark(f, false, shadow.Marked(s.counterOnly(), perLane))
-	s.live = solver.Live(facts, list.Map(f.Body.Yield, func(v *ir.Value) bool { return facts.Of(v) != 0 }))
+	s.live = solver.Live(facts, lists.Map(f.Body.Yield, func(v *ir.Value) bool { return facts.Of(v) != 0 }))
 }
 
-func (s *sweep) counterOnly() []bool { return slices.Concat(list.Of(true), make([]bool, len(s.free))) }
+func (s *sweep) counterOnly() []bool { return slices.Concat(lists.Of(true), make([]bool, len(s.free))) }
 
 // A laneCheck finds out whether all lanes take one path, with one shape for each array, and unseen.
 type laneCheck struct {
@@ -109,7 +109,7 @@ func (c *laneCheck) instr(at *dataflow.Liveness, in *ir.Instr) bool {
 	case ir.OpIf, ir.OpFill:
 		alike = in.Args[:1]
 	case ir.OpFor:
-		alike = list.Of(in.Lo(), in.Hi())
+		alike = lists.Of(in.Lo(), in.Hi())
 	case ir.OpLoop:
 		alike = slices.Concat(in.Args[:2], in.Body().Yield[in.Carries():])
 	case ir.OpGet, ir.OpPeek, ir.OpSet, ir.OpPut, ir.OpAccum:
@@ -117,7 +117,7 @@ func (c *laneCheck) instr(at *dataflow.Liveness, in *ir.Instr) bool {
 	case ir.OpMatMul:
 		alike = in.Args[2:]
 	case ir.OpPush:
-		alike = list.Filter(in.Args, func(v *ir.Value) bool { return !v.Type.HasFloats() })
+		alike = lists.Filter(in.Args, func(v *ir.Value) bool { return !v.Type.HasFloats() })
 	}
 	if at.Facts.Any(in.Args, perLane) {
 		c.repeated++

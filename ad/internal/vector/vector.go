@@ -17,9 +17,9 @@ import (
 
 	"github.com/adrepl/adrepl/ad/internal/build"
 	"github.com/adrepl/adrepl/ad/internal/dataflow"
-	"github.com/adrepl/adrepl/ad/internal/list"
 	"github.com/adrepl/adrepl/ad/internal/rewrite"
 	"github.com/adrepl/adrepl/ad/internal/shadow"
+	"github.com/adrepl/adrepl/internal/lists"
 	"github.com/adrepl/adrepl/internal/opt"
 	"github.com/adrepl/adrepl/ir"
 )
@@ -68,7 +68,7 @@ func (s *sweep) runGroups(b *ir.Builder) {
 	spare := ir.Index(s.lanes - min(fewestInGroup, s.lanes/2+1))
 	wanted := b.Binary(ir.OpDiv, b.Binary(ir.OpAdd, b.Binary(ir.OpSub, hi, lo), spare), lanes)
 	groups := build.Unless(b, b.Binary(ir.OpLe, wanted, ir.Index(0)), ir.Index(0), func(b *ir.Builder) *ir.Value {
-		words := b.Call(s.footprint(), slices.Concat(list.Of(lo), s.free)...).Result()
+		words := b.Call(s.footprint(), slices.Concat(lists.Of(lo), s.free)...).Result()
 		return b.If(b.Binary(ir.OpLe, words, ir.Index(maxWords/s.lanes)), build.Just(wanted), build.Just(ir.Index(0))).Result()
 	})
 	groups.Name = "groups"
@@ -76,7 +76,7 @@ func (s *sweep) runGroups(b *ir.Builder) {
 	last := b.Binary(ir.OpSub, hi, ir.Index(1))
 	carries := build.Count(b, groups, s.loop.Starts(), func(b *ir.Builder, group *ir.Value, carries []*ir.Value) []*ir.Value {
 		first := b.Binary(ir.OpAdd, lo, b.Binary(ir.OpMul, group, lanes))
-		args := slices.Concat(list.Of(first), s.free)
+		args := slices.Concat(lists.Of(first), s.free)
 		for lane := 1; lane < s.lanes; lane++ {
 			args = append(args, build.Min(b, b.Binary(ir.OpAdd, first, ir.Index(lane)), last))
 		}
@@ -91,13 +91,13 @@ func (s *sweep) finishTrips(b *ir.Builder, first *ir.Value, results, carries []*
 	body, c := s.loop.Body(), ir.NewCopier()
 	c.Bind(s.outputs, results)
 	others, byLane := results[len(s.outputs):], make([]*ir.Value, len(s.outputs))
-	for _, k := range list.Places(s.live.Results) {
+	for _, k := range lists.Places(s.live.Results) {
 		byLane[k] = b.Value(ir.OpArray, results[k].Type.Array(), slices.Concat(results[k:k+1], others[:s.lanes-1])...)
 		others = others[s.lanes-1:]
 	}
 	used := build.Min(b, ir.Index(s.lanes), b.Binary(ir.OpSub, s.loop.Hi(), first))
 	return build.Count(b, used, carries, func(b *ir.Builder, lane *ir.Value, carries []*ir.Value) []*ir.Value {
-		c.Bind(body.Params, slices.Concat(list.Of(b.Binary(ir.OpAdd, first, lane)), carries))
+		c.Bind(body.Params, slices.Concat(lists.Of(b.Binary(ir.OpAdd, first, lane)), carries))
 		for k, all := range byLane {
 			if all != nil {
 				c.Values[s.outputs[k]] = build.Get(b, all, lane)
@@ -112,7 +112,7 @@ func (s *sweep) widen() (wide *ir.Func, hasMatmul bool) {
 	repeated := map[*ir.Instr]bool{}
 	pass := &shadow.Pass{
 		FuncSuffix: fmt.Sprint(".x", s.lanes),
-		Blank:      func(v *ir.Value) []*ir.Value { return list.Repeat(v, s.lanes-1) },
+		Blank:      func(v *ir.Value) []*ir.Value { return lists.Repeat(v, s.lanes-1) },
 		Operation: func(w *shadow.Walker, b *ir.Builder, in *ir.Instr) {
 			for _, out := range inEachLane(w, b, in) {
 				repeated[out] = true
@@ -133,16 +133,16 @@ func inEachLane(w *shadow.Walker, b *ir.Builder, in *ir.Instr) (lanes []*ir.Inst
 		w.Call(b, in)
 		return nil
 	}
-	if lanes = list.Of(w.Copy(b, in)); !isRepeated(w.Live, in) {
+	if lanes = lists.Of(w.Copy(b, in)); !isRepeated(w.Live, in) {
 		return nil
 	}
-	operands := list.Map(in.Args, w.Shadows)
+	operands := lists.Map(in.Args, w.Shadows)
 	for lane := range operands[0] {
-		out := b.Emit(in.Op, list.Map(operands, func(lanes []*ir.Value) *ir.Value { return lanes[lane] }), ir.TypesOf(in.Results)...)
+		out := b.Emit(in.Op, lists.Map(operands, func(lanes []*ir.Value) *ir.Value { return lanes[lane] }), ir.TypesOf(in.Results)...)
 		out.Attrs, lanes = in.Attrs, append(lanes, out)
 	}
 	if len(in.Results) > 0 {
-		w.Bind(in.Result(), list.Map(lanes[1:], (*ir.Instr).Result)...)
+		w.Bind(in.Result(), lists.Map(lanes[1:], (*ir.Instr).Result)...)
 	}
 	return lanes
 }

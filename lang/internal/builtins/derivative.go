@@ -4,11 +4,11 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/adrepl/adrepl/internal/lists"
 	"github.com/adrepl/adrepl/internal/syntax"
 	"github.com/adrepl/adrepl/ir"
 	"github.com/adrepl/adrepl/lang/internal/check"
 	"github.com/adrepl/adrepl/lang/internal/fault"
-	"github.com/adrepl/adrepl/lang/internal/lists"
 	"github.com/adrepl/adrepl/lang/internal/lower"
 	"github.com/adrepl/adrepl/lang/internal/program"
 	"github.com/adrepl/adrepl/lang/internal/typing"

@@ -4,9 +4,9 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/adrepl/adrepl/internal/lists"
 	"github.com/adrepl/adrepl/ir"
 	"github.com/adrepl/adrepl/lang/internal/fault"
-	"github.com/adrepl/adrepl/lang/internal/lists"
 	"github.com/adrepl/adrepl/lang/internal/typing"
 )
 

@@ -4,9 +4,9 @@ import (
 	"strings"
 
 	"github.com/adrepl/adrepl/internal/format"
+	"github.com/adrepl/adrepl/internal/lists"
 	"github.com/adrepl/adrepl/internal/syntax"
 	"github.com/adrepl/adrepl/lang/internal/fault"
-	"github.com/adrepl/adrepl/lang/internal/lists"
 	"github.com/adrepl/adrepl/lang/internal/typing"
 )
 

@@ -10,8 +10,8 @@ package lower
 import (
 	"slices"
 
+	"github.com/adrepl/adrepl/internal/lists"
 	"github.com/adrepl/adrepl/ir"
-	"github.com/adrepl/adrepl/lang/internal/lists"
 	"github.com/adrepl/adrepl/lang/internal/typing"
 )
 

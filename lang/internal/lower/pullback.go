@@ -7,8 +7,8 @@ package lower
 import (
 	"slices"
 
+	"github.com/adrepl/adrepl/internal/lists"
 	"github.com/adrepl/adrepl/ir"
-	"github.com/adrepl/adrepl/lang/internal/lists"
 	"github.com/adrepl/adrepl/lang/internal/program"
 	"github.com/adrepl/adrepl/lang/internal/typing"
 )

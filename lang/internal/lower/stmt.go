@@ -3,11 +3,11 @@ package lower
 import (
 	"slices"
 
+	"github.com/adrepl/adrepl/internal/lists"
 	"github.com/adrepl/adrepl/internal/syntax"
 	"github.com/adrepl/adrepl/ir"
 	"github.com/adrepl/adrepl/lang/internal/check"
 	"github.com/adrepl/adrepl/lang/internal/fault"
-	"github.com/adrepl/adrepl/lang/internal/lists"
 	"github.com/adrepl/adrepl/lang/internal/program"
 	"github.com/adrepl/adrepl/lang/internal/typing"
 )

@@ -3,8 +3,8 @@ package lower
 import (
 	"slices"
 
+	"github.com/adrepl/adrepl/internal/lists"
 	"github.com/adrepl/adrepl/ir"
-	"github.com/adrepl/adrepl/lang/internal/lists"
 )
 
 // tidy removes what lowering emits in case it is needed: the flags that nobody

@@ -33,7 +33,9 @@ func Whole(head *syntax.Func) *syntax.Func {
 }
 
 // Methods parses the built-in types and methods.
-func Methods() []syntax.Stmt { return must(syntax.Parse(context.Background(), source("methods"))).Entries }
+func Methods() []syntax.Stmt {
+	return must(syntax.Parse(context.Background(), source("methods"))).Entries
+}
 
 // Span is the place of generated library code, which the user's call replaces.
 func Span() ir.Span { return ir.Span{Source: builtinsSource()} }

@@ -1,8 +1,8 @@
 package program
 
 import (
+	"github.com/adrepl/adrepl/internal/lists"
 	"github.com/adrepl/adrepl/ir"
-	"github.com/adrepl/adrepl/lang/internal/lists"
 	"github.com/adrepl/adrepl/lang/internal/typing"
 )
 

@@ -5,8 +5,8 @@ package program
 import (
 	"slices"
 
+	"github.com/adrepl/adrepl/internal/lists"
 	"github.com/adrepl/adrepl/internal/syntax"
-	"github.com/adrepl/adrepl/lang/internal/lists"
 	"github.com/adrepl/adrepl/lang/internal/typing"
 )
 

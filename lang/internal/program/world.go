@@ -10,7 +10,7 @@ import (
 	"maps"
 	"slices"
 
-	"github.com/adrepl/adrepl/lang/internal/lists"
+	"github.com/adrepl/adrepl/internal/lists"
 )
 
 // CellsMend ends the mend for an undefined name. A notebook that is handed out looks as if it had been run.

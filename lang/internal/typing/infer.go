@@ -3,9 +3,9 @@ package typing
 import (
 	"slices"
 
+	"github.com/adrepl/adrepl/internal/lists"
 	"github.com/adrepl/adrepl/ir"
 	"github.com/adrepl/adrepl/lang/internal/fault"
-	"github.com/adrepl/adrepl/lang/internal/lists"
 )
 
 // Bounded is t, unless it is too large.

@@ -6,8 +6,8 @@ import (
 	"strings"
 
 	"github.com/adrepl/adrepl/internal/format"
+	"github.com/adrepl/adrepl/internal/lists"
 	"github.com/adrepl/adrepl/ir"
-	"github.com/adrepl/adrepl/lang/internal/lists"
 )
 
 // Labels marks the leaves of t that a derivative keeps as they are: tags and strings.

@@ -9,9 +9,9 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/adrepl/adrepl/internal/lists"
 	"github.com/adrepl/adrepl/internal/syntax"
 	"github.com/adrepl/adrepl/ir"
-	"github.com/adrepl/adrepl/lang/internal/lists"
 )
 
 // Nested is t under this many levels of array.

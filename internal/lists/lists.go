@@ -1,5 +1,5 @@
-// Package list has the few operations on slices and masks that the passes share.
-package list
+// Package lists has the few operations on slices, masks and sets that the compiler shares.
+package lists
 
 import "slices"
 

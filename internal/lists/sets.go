@@ -1,14 +1,4 @@
-// Package lists has the small generic containers and functions that the compiler's packages share.
 package lists
-
-// Map lists f of each element.
-func Map[T, U any](list []T, f func(T) U) []U {
-	out := make([]U, len(list))
-	for i, x := range list {
-		out[i] = f(x)
-	}
-	return out
-}
 
 // A Set holds each value at most once.
 type Set[T comparable] map[T]struct{}
