@@ -14,7 +14,10 @@ import (
 func TestEveryCaseInC(t *testing.T) {
 	batch, refused := exporttest.NewBatch(t), 0
 	unexportable := regexp.MustCompile(`cannot be exported|returns a function|too many to write`)
+	// Such sizes are there to show a cost, which in C can be quadratic: see docs/export.md.
+	hugeSize := regexp.MustCompile(`([ (])(\d{3}|\d_?\d{3})_?000([,)])`)
 	exporttest.EachCase(t, "../../testdata/cases", func(t *testing.T, s *exporttest.Session, expression string) {
+		expression = hugeSize.ReplaceAllString(expression, "${1}2000$3")
 		tolerance := 1e-10
 		if strings.Contains(s.Ask(":type "+expression).Output+expression, "f32") {
 			tolerance = 1e-5
