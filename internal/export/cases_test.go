@@ -17,6 +17,9 @@ func TestEveryCaseInC(t *testing.T) {
 	// Such sizes are there to show a cost, which in C can be quadratic: see docs/export.md.
 	hugeSize := regexp.MustCompile(`([ (])(\d{3}|\d_?\d{3})_?000([,)])`)
 	exporttest.EachCase(t, "../../testdata/cases", func(t *testing.T, s *exporttest.Session, expression string) {
+		if strings.Contains(t.Name(), "too_large") {
+			return // C has no --max-memory
+		}
 		expression = hugeSize.ReplaceAllString(expression, "${1}2000$3")
 		tolerance := 1e-10
 		if strings.Contains(s.Ask(":type "+expression).Output+expression, "f32") {

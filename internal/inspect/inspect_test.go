@@ -90,6 +90,13 @@ func TestExplainShowsNoLaterValueBesideALoop(t *testing.T) {
 	}
 }
 
+func TestExplainShowsNothingBesideAnArmThatDidNotRun(t *testing.T) {
+	e := must(prepare(t, "fn f(x: f64, n: i64) -> f64 {\nlet h = match n {\n0 => x,\n_ => x * x,\n};\nh\n}\nf(2.0, 1)", false).Explain())
+	if facts := factsOf(e.Root, "h"); len(facts) != 1 || facts[0].At.Line() != 2 {
+		t.Errorf("h is shown %d times, or not on the line of its let", len(facts))
+	}
+}
+
 const rare = `fn rare(x: f64) -> f64 {
     let mut s = x;
     for i in 0..3000 {
@@ -142,6 +149,21 @@ func TestTraceFoldsTripsButKeepsEachPath(t *testing.T) {
 	}
 	if !slices.Equal(trips, []uint64{0, 1234, 2999, 2999, 1234, 0}) || steps != trace.Total || folded != 2*2997 {
 		t.Errorf("the trips %v are shown and %d folded, with %d of %d steps told", trips, folded, steps, trace.Total)
+	}
+}
+
+func TestTraceShowsACheckpointsReplaysButNotItsSchedule(t *testing.T) {
+	const program = "fn f(x: [f64]) -> f64 { let mut s = x; #[checkpoint] for _ in 0..3 { s = s * x; } sum(s) }\nf([1.0, 2.0])"
+	replays := 0
+	for _, step := range must(prepare(t, program, false).Trace(inspect.TraceSize{Unfolded: 1000, Most: 1000})).Steps {
+		if step.Code.Func.Schedule != nil && step.Kind != inspect.CallStep {
+			t.Errorf("step %d is %s", step.Number, step.Code.Line())
+		} else if step.Kind == inspect.CallStep && step.Code.Instr.Callee.Replay {
+			replays++
+		}
+	}
+	if replays != 3 {
+		t.Errorf("%d trips are replayed", replays)
 	}
 }
 

@@ -90,9 +90,10 @@ func (b *Batch) Check() {
 	for i, e := range b.exports {
 		got, failure := strings.CutPrefix(lines[i], "error: ")
 		same := Close(Numbers(got), Numbers(e.want.Result), e.tolerance)
+		bothSay := func(words string) bool { return strings.Contains(got, words) && strings.Contains(e.want.Message, words) }
 		if failure {
 			same = numberPattern.ReplaceAllString(got, "") == numberPattern.ReplaceAllString(e.want.Message, "") ||
-				strings.Contains(got, "…") || strings.Contains(got, "too deep") && strings.Contains(e.want.Message, "too deep")
+				strings.Contains(got, "…") || bothSay("too deep") || bothSay("out of memory")
 		}
 		if !same || failure != (e.want.Report != "") {
 			b.t.Errorf("%.6000s\nC gives  %.600s\nand adrepl %.600s%s", e.about, lines[i], e.want.Result, e.want.Message)
@@ -120,6 +121,7 @@ func Run(t testing.TB, folder, source string, flags ...string) string {
 		var errors strings.Builder
 		command := exec.CommandContext(t.Context(), words[0], words[1:]...)
 		command.Dir, command.Stderr = folder, &errors
+		command.Env = append(os.Environ(), "ASAN_OPTIONS=allocator_may_return_null=1") // as realloc does without it
 		var err error
 		if output, err = command.Output(); err != nil {
 			t.Fatalf("%s: %v\n%.6000s", words[0], err, &errors)

@@ -146,10 +146,11 @@ func (l *Lowerer) match(x *syntax.Match) Value {
 	for arms[len(arms)-1].Guard != nil { // the others cover every value
 		arms = arms[:len(arms)-1]
 	}
-	return l.firstArm(arms, l.scrutinee(x.X, lists.Map(arms, func(arm *syntax.Arm) syntax.Pattern { return arm.Pattern })...))
+	return l.firstArm(x.Span(), arms, l.scrutinee(x.X, lists.Map(arms, func(arm *syntax.Arm) syntax.Pattern { return arm.Pattern })...))
 }
 
-func (l *Lowerer) firstArm(arms []*syntax.Arm, v Value) Value {
+// firstArm chooses among arms. The choice stands at a place that holds them all, since its value may come from any.
+func (l *Lowerer) firstArm(at ir.Span, arms []*syntax.Arm, v Value) Value {
 	arm := arms[0]
 	defer l.at(arm.Pattern.Span())()
 	if len(arms) == 1 {
@@ -158,7 +159,9 @@ func (l *Lowerer) firstArm(arms []*syntax.Arm, v Value) Value {
 	}
 	ok := l.admits(arm, v)
 	restDiverges := !slices.ContainsFunc(arms[1:], func(arm *syntax.Arm) bool { return !l.Diverges(arm.Body) })
-	return l.choose(ok, way{func() Value { return l.Expr(arm.Body) }, l.Diverges(arm.Body)}, way{func() Value { return l.firstArm(arms[1:], v) }, restDiverges})
+	rest := func() Value { return l.firstArm(arms[1].Span().To(at), arms[1:], v) }
+	l.B.Span = at
+	return l.choose(ok, way{func() Value { return l.Expr(arm.Body) }, l.Diverges(arm.Body)}, way{rest, restDiverges})
 }
 
 // admits gives whether an arm is for v. If its guard fails for one choice of a pattern, the next is tried.

@@ -77,9 +77,13 @@ func (l *Lowerer) readThroughWindow(b *ir.Builder, in *ir.Instr) {
 	}
 	l.B = b
 	i := in.Args[1]
-	if known := i.IsConst() && w.length.IsConst() && 0 <= i.Int() && i.Int() < w.length.Int(); !known && !in.InRange {
-		b.Assert(b.Binary(ir.OpAnd, b.Binary(ir.OpLe, ir.Index(0), i), b.Binary(ir.OpLt, i, w.length)),
-			"index {} is out of range for an array of length {}", "", i, w.length)
+	isNatural := i.IsConst() && i.Int() >= 0
+	if known := isNatural && w.length.IsConst() && i.Int() < w.length.Int(); !known && !in.InRange {
+		fits := b.Binary(ir.OpLt, i, w.length)
+		if !isNatural {
+			fits = b.Binary(ir.OpAnd, b.Binary(ir.OpLe, ir.Index(0), i), fits)
+		}
+		b.Assert(fits, "index {} is out of range for an array of length {}", "", i, w.length)
 	}
 	in.Args = slices.Concat([]*ir.Value{w.array, l.Plus(w.start, i)}, in.Args[2:])
 	in.InRange = in.InRange || len(in.Args) == 2
