@@ -294,3 +294,10 @@ func TestANaNOfADroppedValueIsNotBlamed(t *testing.T) {
 		t.Errorf("it blames %s", blame.What)
 	}
 }
+
+func TestExplainReadsAnArrayThatNobodyUses(t *testing.T) {
+	e := must(prepare(t, "fn f(v: [f64]) -> f64 { let unused = detach(-v); sum(v + v) }\nf([1.0, 2.0])", false).Explain())
+	if facts := factsOf(e.Root, "unused"); len(facts) != 1 || facts[0].Value.Len != 2 || facts[0].Value.Elements[1].Float() != -2 {
+		t.Errorf("unused is %v", facts)
+	}
+}

@@ -134,6 +134,7 @@ func (p *placer) scan(block *ir.Block) *extent {
 		if IsAlias(in) {
 			if v := p.named[in.Args[0]]; v != nil {
 				p.named[in.Result()] = v
+				p.use(in.Args[0], in, block, false) // even if nobody uses the result, a tracer looks at it
 			}
 			continue
 		}

@@ -19,6 +19,9 @@ func eachRow(m value, f func(row value) value) value { return group(mapped(m.par
 
 func mean(floats []dual) dual { return total(floats).over(dual{float64(len(floats))}) }
 
+// roundedMean never ties with an element. Whether the mean of three equal numbers does hangs on their last bit.
+func roundedMean(floats []dual) dual { return mean(floats).scale(1 + 0x1p-50) }
+
 func variance(floats []dual) dual {
 	centre := mean(floats)
 	return mean(mapped(floats, func(x dual) dual { return x.minus(centre).times(x.minus(centre)) }))
@@ -79,7 +82,7 @@ func (s scope) gathered(v expr) expr {
 
 func (s scope) alongAnAxis(m expr) expr {
 	reductions := map[string]func([]dual) dual{
-		"sum": total, "mean": mean, "variance": variance, "logsumexp": logSumExp,
+		"sum": total, "mean": roundedMean, "variance": variance, "logsumexp": logSumExp,
 		"minimum": func(xs []dual) dual { return s.extreme(xs, -1) },
 	}
 	name, axis := pick(s.generator, "sum", "mean", "variance", "logsumexp", "minimum"), s.evenly(2)

@@ -210,7 +210,7 @@ func (s scope) reductionOptions(sub func(*typ) expr) []option[expr] {
 	}
 	return []option[expr]{
 		reduce(2, "sum(%s)", total, vectorType, matrixType),
-		reduce(1, "mean(%s)", mean, vectorType, matrixType),
+		reduce(1, "mean(%s)", roundedMean, vectorType, matrixType),
 		reduce(1, "maximum(%s)", func(xs []dual) dual { return s.extreme(xs, 1) }, vectorType, matrixType),
 		always(1, func() expr {
 			return s.apply("sum(sin(matmul(transpose(%s), %s)))", func(a ...value) value {

@@ -26,9 +26,15 @@ func Block(loop *ir.Instr, step *ir.Func) *ir.Func {
 	block.Name, block.Origin = "block", nil
 	before := b.Binary(ir.OpMul, block, width)
 	trips := build.Min(b, width, b.Binary(ir.OpSub, b.Binary(ir.OpSub, hi, lo), before))
-	f.Return(build.Count(b, trips, carries, func(b *ir.Builder, trip *ir.Value, carries []*ir.Value) []*ir.Value {
+	all := b.For(ir.Index(0), trips, carries, func(b *ir.Builder, trip *ir.Value, carries []*ir.Value) []*ir.Value {
 		return b.Inline(step, slices.Concat(lists.Of(counterAt(b, loop, lo, hi, b.Binary(ir.OpAdd, before, trip))), carries, free))
-	})...)
+	})
+	all.Bounded = true
+	for k, carry := range carries { // the views call them by the user's names
+		all.Body().Carried()[k].Like(carry)
+		all.Results[k].Like(carry)
+	}
+	f.Return(all.Results...)
 	return f
 }
 
