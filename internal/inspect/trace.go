@@ -35,8 +35,9 @@ type Step struct {
 	// Values are those of Of: what the step gives, or else what it takes.
 	Of     []*ir.Value
 	Values []Value
-	Path   []int64 // if the step writes an element, which is then its one value
-	Tape   Tape    // after the step
+	Path   []int64          // if the step writes an element, which is then its one value
+	Tape   Tape             // after the step
+	Callee *listing.Printed // of a CallStep that has values
 	// Saved has the entries that built-ins have put on the tape in this step.
 	Saved []*Entry
 	// Skipped is what was left out just before this step.
@@ -255,11 +256,11 @@ func (r *recorder) Before(in *ir.Instr, frame engine.Frame) {
 	case in.Op == ir.OpCall && in.Callee.Builtin && in.Span.IsUsers() && !r.isWhole:
 		r.beginBuiltin(in, frame)
 	case in.Op == ir.OpCall && r.hidden == 0 && r.openings[in].Printed != nil:
-		args := in.Args
-		if in.Callee.Schedule != nil && !r.isWhole {
-			args = nil
+		if callee := r.printed[in.Callee]; callee == nil { // its code is not shown
+			r.next(CallStep, r.openings[in], nil, frame)
+		} else if s := r.next(CallStep, r.openings[in], in.Args, frame); s != nil {
+			s.Callee = callee
 		}
-		r.next(CallStep, r.openings[in], args, frame)
 	case hasLine && in.Op.IsLoop() && !r.isWhole:
 		// The rows of its trips show only numbers, and there may be no trip.
 		if fresh := r.fresh[in]; slices.ContainsFunc(fresh, (*ir.Value).IsArray) || len(fresh) > 0 && makesNoTrip(in, frame) {

@@ -13,6 +13,7 @@ type tracedCode struct {
 	isWhole  bool
 	builtins purity
 	root     *listing.Printed
+	printed  map[*ir.Func]*listing.Printed
 	lines    map[*ir.Instr]CodeLine
 	openings map[*ir.Instr]CodeLine // the line that each call is a part of
 	yields   map[*ir.Block][]CodeLine
@@ -32,7 +33,7 @@ type tracedCode struct {
 func newTracedCode(f *ir.Func, d *ad.Derivation, isWhole bool) *tracedCode {
 	c := &tracedCode{
 		isWhole: isWhole || d == nil, builtins: purity{}, lines: map[*ir.Instr]CodeLine{}, openings: map[*ir.Instr]CodeLine{},
-		fresh: map[*ir.Instr][]*ir.Value{}, measuring: map[*ir.Func]bool{},
+		fresh: map[*ir.Instr][]*ir.Value{}, measuring: map[*ir.Func]bool{}, printed: map[*ir.Func]*listing.Printed{},
 		yields: map[*ir.Block][]CodeLine{}, blocks: map[*ir.Block]bool{}, final: map[ir.Span][]Saving{},
 	}
 	list, how, primal := listing.Of(f), listing.Folding{InOrder: true}, f
@@ -70,6 +71,7 @@ func (c *tracedCode) index(printed *listing.Printed) {
 	if c.root == nil {
 		c.root = printed
 	}
+	c.printed[printed.Func] = printed
 	guards := map[*ir.Instr]bool{}
 	addGuards(guards, printed.Func)
 	c.blocks[printed.Func.Body] = true

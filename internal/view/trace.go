@@ -168,10 +168,12 @@ func (t tracer) values(s inspect.Step, width int) []display.Cell {
 	for i, v := range s.Of {
 		var cell display.Cell
 		switch {
-		case s.Kind == inspect.CallStep && v.IsArray() && !t.Whole:
-			continue
 		case s.Kind == inspect.CallStep && !t.Whole:
-			cell = display.Cell{display.Faint.Of(parameterName(s.Code.Instr, i))}
+			param := lists.Filter(s.Callee.Func.Params(), func(p *ir.Value) bool { return !p.IsTape() })[i]
+			if v.IsArray() && listing.VariableOrResult(param) != "" {
+				continue // it has been shown where it was made
+			}
+			cell = display.Cell{display.Faint.Of(s.Callee.List([]*ir.Value{param}).Code() + " = ")}
 		case s.Path != nil:
 			cell = display.Cell{display.Faint.Of(pathText(s.Path) + " is ")}
 		}
@@ -195,14 +197,6 @@ func (t tracer) values(s inspect.Step, width int) []display.Cell {
 		}
 	}
 	return lines
-}
-
-// parameterName is "x = " for argument i of a call, not counting tapes.
-func parameterName(call *ir.Instr, i int) string {
-	if name := listing.VariableOrResult(lists.Filter(call.Callee.Params(), func(p *ir.Value) bool { return !p.IsTape() })[i]); name != "" {
-		return name + " = "
-	}
-	return ""
 }
 
 func pathText(path []int64) (text string) {
