@@ -170,7 +170,7 @@ func (t tracer) values(s inspect.Step, width int) []display.Cell {
 		switch {
 		case s.Kind == inspect.CallStep && !t.Whole:
 			param := lists.Filter(s.Callee.Func.Params(), func(p *ir.Value) bool { return !p.IsTape() })[i]
-			if v.IsArray() && listing.VariableOrResult(param) != "" {
+			if v.IsArray() && listing.Variable(param) != "" {
 				continue // it has been shown where it was made
 			}
 			cell = display.Cell{display.Faint.Of(s.Callee.List([]*ir.Value{param}).Code() + " = ")}
