@@ -117,7 +117,7 @@ var (
 
 // checkNames fails if a view uses a name that neither it nor the program defines.
 func (v *viewer) checkNames(command, source string) {
-	text := v.show(command)
+	text := strings.ReplaceAll(v.show(command), "ᵀ", "")
 	if strings.Contains(text, " left out") {
 		return
 	}
