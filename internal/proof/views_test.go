@@ -111,8 +111,8 @@ var (
 	// madeUp matches the names that are the compiler's own.
 	madeUp = regexp.MustCompile(`^[∂d]*[vut]\d+(?:\.\d+)*′*$|′$|^∂|\.\d+$`)
 	// definitions matches what a line of code or a row sets: the left of an assignment, parameters, and the variables of a loop.
-	definitions = regexp.MustCompile(`(?m)(?:^[^=\n]*|(?:  |\{ |, |carry )[^=\n{]*?) = |fn \S+\(.*\{|(?:for|loop) [^\s,]+(?:, [^\s,]+)*|^[ \d]+\S+  `)
-	remarks     = regexp.MustCompile(`(?m)//.*?(?:   |$)`)
+	definitions = regexp.MustCompile(`(?m)(?:^[^=\n]*|(?:  |\{ |, |carry )[^=\n{]*?) = |fn \S+\(.*\{|call [^\s(]+|(?:for|loop) [^\s,]+(?:, [^\s,]+)*|^[ \d]+\S+  `)
+	remarks     = regexp.MustCompile(`(?m)//.*?(?:   |$)|\S+…`) // and words that were cut
 )
 
 // checkNames fails if a view uses a name that neither it nor the program defines.
