@@ -23,16 +23,21 @@ const textOf = (lines) => [lines ?? []].flat().join("");
 const shownBy = (cell) =>
   stripVTControlCharacters(cell.outputs.map((out) => out.evalue ?? textOf(out.text ?? out.data["text/plain"])).join("\n"));
 
-const opened = (page, path) =>
-  page.waitForFunction(
+/** Waits until a notebook is the current one, and its kernel has answered. */
+async function opened(page, path) {
+  await page.waitForFunction(
     (wanted) => {
-      const panel = window.jupyterapp?.shell.currentWidget;
-      const isOpen = panel?.context?.path === wanted && panel.context.isReady && !document.getElementById("jupyterlab-splash");
-      return isOpen && panel.sessionContext.session?.kernel?.status === "idle";
+      const shell = window.jupyterapp?.shell;
+      const panel = [...(shell?.widgets("main") ?? [])].find(({ context }) => context?.path === wanted);
+      if (!panel?.context.isReady || document.getElementById("jupyterlab-splash")) return false;
+      shell.activateById(panel.id); // a browser with no window may lose the focus that decides this
+      return shell.currentWidget === panel && panel.sessionContext.session?.kernel?.connectionStatus === "connected";
     },
     { polling: 100 },
     path,
   );
+  await page.evaluate(() => jupyterapp.shell.currentWidget.sessionContext.session.kernel.requestKernelInfo().then(() => {}));
+}
 
 async function enter(page) {
   await page.goto(`${site.url}manual/`);
