@@ -90,7 +90,9 @@ func (b *Batch) Check() {
 	for i, e := range b.exports {
 		got, failure := strings.CutPrefix(lines[i], "error: ")
 		same := Close(Numbers(got), Numbers(e.want.Result), e.tolerance)
-		bothSay := func(words string) bool { return strings.Contains(got, words) && strings.Contains(e.want.Message, words) }
+		bothSay := func(words string) bool {
+			return strings.Contains(got, words) && strings.Contains(e.want.Message, words)
+		}
 		if failure {
 			same = numberPattern.ReplaceAllString(got, "") == numberPattern.ReplaceAllString(e.want.Message, "") ||
 				strings.Contains(got, "…") || bothSay("too deep") || bothSay("out of memory")
