@@ -28,6 +28,7 @@ import (
 type Engine struct {
 	// Portable keeps all the code in WebAssembly, as on a machine that cannot run kernels.
 	Portable bool
+	width    native.Width
 
 	runtime wazero.Runtime
 	memory  *memory
@@ -52,7 +53,7 @@ func (e *Engine) run(ctx context.Context, f *ir.Func, args []ir.Data, env interp
 	}
 	var kernels kernels
 	if !e.Portable && native.Available() && e.memory.space.IsFixed() {
-		if f, err = kernels.offload(ctx, f); err != nil {
+		if f, err = kernels.offload(ctx, f, e.width); err != nil {
 			return interp.Result{}, err
 		}
 		defer kernels.close()

@@ -8,6 +8,7 @@ import (
 	"testing"
 
 	"github.com/adrepl/adrepl/internal/jit/native"
+	"github.com/adrepl/adrepl/internal/jit/x64"
 	"github.com/adrepl/adrepl/internal/listing"
 	"github.com/adrepl/adrepl/interp"
 	"github.com/adrepl/adrepl/ir"
@@ -56,18 +57,19 @@ func giveSpans(root *ir.Func) {
 
 // A duel runs functions on both engines.
 type duel struct {
-	interpreter        interp.Machine
-	compiler, portable Engine
-	env                interp.Env
+	interpreter              interp.Machine
+	compiler, portable, wide Engine
+	env                      interp.Env
 	// anyZero lets zeros differ in sign, which in a sparse array may depend on its form.
 	anyZero bool
 }
 
 func newDuel(t *testing.T) *duel {
-	d := &duel{portable: Engine{Portable: true}}
+	d := &duel{portable: Engine{Portable: true}, wide: Engine{width: native.WideEverywhere}}
 	t.Cleanup(d.interpreter.Close)
 	t.Cleanup(d.compiler.Close)
 	t.Cleanup(d.portable.Close)
+	t.Cleanup(d.wide.Close)
 	return d
 }
 
@@ -82,7 +84,12 @@ func (d *duel) run(f *ir.Func, args ...ir.Data) (result interp.Result, failure, 
 		return result, failure, disagreement
 	}
 	if result, failure, disagreement = d.compare(&d.compiler, f, args, want, wantErr); disagreement != nil {
-		disagreement = fmt.Errorf("with kernels, %w", disagreement)
+		return result, failure, fmt.Errorf("with kernels, %w", disagreement)
+	}
+	if x64.HasWide() {
+		if _, _, disagreement = d.compare(&d.wide, f, args, want, wantErr); disagreement != nil {
+			disagreement = fmt.Errorf("with AVX-512, %w", disagreement)
+		}
 	}
 	return result, failure, disagreement
 }

@@ -19,7 +19,7 @@ type kernels struct {
 }
 
 // offload compiles what it can of root, and gives what is left for WebAssembly.
-func (k *kernels) offload(ctx context.Context, root *ir.Func) (*ir.Func, error) {
+func (k *kernels) offload(ctx context.Context, root *ir.Func, width native.Width) (*ir.Func, error) {
 	rest, found := native.Offload(root)
 	if len(found) == 0 {
 		return root, nil
@@ -29,7 +29,7 @@ func (k *kernels) offload(ctx context.Context, root *ir.Func) (*ir.Func, error) 
 			return root, nil
 		}
 	}
-	program, err := native.Compile(ctx, found)
+	program, err := native.Compile(ctx, found, width)
 	if err != nil {
 		return root, ctx.Err() // if the system gives no more executable memory, wazero will say so
 	}

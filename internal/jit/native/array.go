@@ -155,7 +155,7 @@ func (e *function) fill(in *ir.Instr) {
 		}
 		e.JumpIf(e.isLarge(n), host)
 		e.Set(array, e.alloc(in, n, in.Result().Type))
-		e.setAll(array, n, e.Broadcast(e.word(filler)))
+		e.setAll(array, n, e.Broadcast(x64.Vector, e.word(filler)))
 		if filler.IsArray() && !filler.IsConst() {
 			count := field(e.array(filler), heap.CountOffset)
 			e.Store32(count, e.Binary(x64.Add, e.Load32(count), n))

@@ -75,7 +75,7 @@ func (c coder) upTo(from, n *x64.Reg, step int64, body func(i *x64.Reg)) {
 func (c coder) setAll(array, n, x *x64.Reg) {
 	even := c.evenUp(n)
 	c.StorePair(wordOf(element(array, even), -2), x)
-	c.upTo(c.Int(0), c.Plus(even, -2), x64.Lanes, func(i *x64.Reg) { c.Store(element(array, i), x) })
+	c.upTo(c.Int(0), c.Plus(even, -2), narrowLanes, func(i *x64.Reg) { c.Store(element(array, i), x) })
 }
 
 // lengthen makes the sparse array d dense up to n, for a loop of so many trips that is about to write it.
@@ -149,8 +149,8 @@ func (c coder) merge(in *ir.Instr, into, from *x64.Reg) *x64.Reg {
 					c.Store(element(into, i), c.arithmetic(ir.OpAdd, ir.F64, c.Load(class, element(into, i)), c.Load(class, element(from, i))))
 				}
 			}
-			whole := c.Binary(x64.And, n, c.Int(-x64.Lanes))
-			c.upTo(c.Int(0), whole, x64.Lanes, add(x64.Vector))
+			whole := c.Binary(x64.And, n, c.Int(-narrowLanes))
+			c.upTo(c.Int(0), whole, narrowLanes, add(x64.Vector))
 			c.upTo(whole, n, 1, add(x64.Scalar))
 			c.spend(n)
 			c.release(from, 1)

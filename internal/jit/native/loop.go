@@ -66,7 +66,10 @@ func (e *function) countedLoop(l *loop) {
 		}
 		e.Loop(func(again *x64.Label) {
 			if groups != nil {
-				groups.strip(again, done)
+				if groups.hasWideStrip() {
+					groups.strip(x64.Wide, again, done)
+				}
+				groups.strip(x64.Vector, again, done)
 			}
 			if l.Reverse {
 				e.Update(x64.Sub, l.counter, e.Int(1))

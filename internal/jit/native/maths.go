@@ -10,13 +10,16 @@ import (
 	"github.com/adrepl/adrepl/ir"
 )
 
-const allLanes = 1<<x64.Lanes - 1
+// anyClear holds if a mask is false in some lane.
+func (c coder) anyClear(mask *x64.Reg) x64.Cond {
+	return c.Is(c.Signs(mask), x64.NotEqual, 1<<mask.Class.Lanes()-1)
+}
 
 func (c coder) number(class x64.Class, x float64) *x64.Reg {
 	return c.Const(class, math.Float64bits(x))
 }
 
-// math computes m of f64, in Scalars or in Vectors. If active is set, only the lanes of that mask matter.
+// math computes m of f64, in Scalars or in lanes. If active is set, only the lanes of that mask matter.
 func (c coder) math(m ir.Math, args []*x64.Reg, active *x64.Reg) *x64.Reg {
 	x, y := args[0], args[len(args)-1]
 	class := x.Class
@@ -45,27 +48,27 @@ func (c coder) math(m ir.Math, args []*x64.Reg, active *x64.Reg) *x64.Reg {
 	if !formula.Has(m) {
 		return c.askMath(m, args)
 	}
-	if class == x64.Vector {
+	if class != x64.Scalar {
 		return c.formula(m, args, active, func() *x64.Reg { return c.askMath(m, args) })
 	}
 	lanes := make([]*x64.Reg, len(args))
 	for i, arg := range args {
-		lanes[i] = c.Broadcast(arg)
+		lanes[i] = c.Broadcast(x64.Vector, arg)
 	}
-	return c.First(c.formula(m, lanes, nil, func() *x64.Reg { return c.Broadcast(c.askMath(m, args)) }))
+	return c.First(c.formula(m, lanes, nil, func() *x64.Reg { return c.Broadcast(x64.Vector, c.askMath(m, args)) }))
 }
 
 // askMath leaves m to Go, for one lane or for all.
 func (c coder) askMath(m ir.Math, args []*x64.Reg) *x64.Reg {
 	for i, arg := range args {
-		c.Store(wordOf(c.m.operands, x64.Lanes*i), arg)
+		c.Store(wordOf(c.m.operands, x64.MostLanes*i), arg)
 	}
 	if args[0].Class == x64.Scalar {
 		c.suspend(site{request: emit.Math, math: m, count: 1})
 		return c.Load(x64.Scalar, c.m.operands)
 	}
-	c.suspend(site{request: emit.Math, math: m, count: x64.Lanes})
-	var results [x64.Lanes]*x64.Reg
+	results := make([]*x64.Reg, args[0].Class.Lanes())
+	c.suspend(site{request: emit.Math, math: m, count: len(results)})
 	for lane := range results {
 		results[lane] = c.Load(x64.Scalar, wordOf(c.m.operands, lane)) // a wider load would wait for Go's stores
 	}
@@ -74,9 +77,9 @@ func (c coder) askMath(m ir.Math, args []*x64.Reg) *x64.Reg {
 
 // evaluate answers askMath.
 func (p *Program) evaluate(m ir.Math, lanes int) {
-	words := p.Words(p.operands, 2*x64.Lanes)
+	words := p.Words(p.operands, 2*x64.MostLanes)
 	for i := range lanes {
-		words[i] = math.Float64bits(maths.Eval(m, math.Float64frombits(words[i]), math.Float64frombits(words[x64.Lanes+i])))
+		words[i] = math.Float64bits(maths.Eval(m, math.Float64frombits(words[i]), math.Float64frombits(words[x64.MostLanes+i])))
 	}
 }
 
@@ -86,15 +89,16 @@ func (c coder) formula(m ir.Math, args []*x64.Reg, active *x64.Reg, outside func
 	if f.Domain == nil {
 		return c.steps(f, args)
 	}
-	result := c.Var(x64.Vector)
+	class := args[0].Class
+	result := c.Var(class)
 	c.Try(func(rarely *x64.Label) {
 		for i, r := range f.Domain {
 			inside := c.Do(x64.AndBits,
-				c.compareLanes(ir.OpGe, args[i], c.number(x64.Vector, r.Low)), c.compareLanes(ir.OpLe, args[i], c.number(x64.Vector, r.High)))
+				c.compareLanes(ir.OpGe, args[i], c.number(class, r.Low)), c.compareLanes(ir.OpLe, args[i], c.number(class, r.High)))
 			if active != nil {
 				inside = c.Do(x64.OrBits, inside, c.invert(active))
 			}
-			c.JumpIf(c.Is(c.Signs(inside), x64.NotEqual, allLanes), rarely)
+			c.JumpIf(c.anyClear(inside), rarely)
 		}
 		c.Set(result, c.steps(f, args))
 	}, func() { c.Set(result, outside()) })
@@ -102,7 +106,7 @@ func (c coder) formula(m ir.Math, args []*x64.Reg, active *x64.Reg, outside func
 }
 
 func (c coder) invert(mask *x64.Reg) *x64.Reg {
-	return c.Do(x64.XorBits, mask, c.Const(x64.Vector, math.MaxUint64))
+	return c.Do(x64.XorBits, mask, c.Const(mask.Class, math.MaxUint64))
 }
 
 var formulaOps = map[formula.Op]x64.Op{
@@ -118,7 +122,7 @@ func (c coder) steps(f *formula.Formula, args []*x64.Reg) *x64.Reg {
 		case formula.Input:
 			values[n] = args[n.Bits]
 		case formula.Const:
-			values[n] = c.Const(x64.Vector, n.Bits)
+			values[n] = c.Const(args[0].Class, n.Bits)
 		case formula.AtMost:
 			values[n] = c.Do(x64.Lesser, arg(1), arg(0))
 		case formula.AtLeast:

@@ -1,4 +1,4 @@
-// Package native translates loops to AVX2 code, on the machines that can run it.
+// Package native translates loops to AVX2 and AVX-512 code, on the machines that can run it.
 //
 // WebAssembly's vectors hold two floats, and wazero checks every address, which
 // costs most in the short loops that whole-array code is made of. So the JIT moves
@@ -7,7 +7,7 @@
 //
 // A kernel works on the same heap, makes the same requests of the host, and gives
 // the same bits. It has no recursion, output or writes to globals. Its innermost
-// loops run four trips at a time where they can (plan.go, vector.go).
+// loops run four or eight trips at a time where they can (plan.go, vector.go).
 package native
 
 import (
@@ -58,16 +58,17 @@ type routine struct {
 type module struct {
 	*x64.Module
 	*layout
+	width Width
 	words x64.Mem // of requests
 	room  int     // how many those can be
 }
 
 // Compile translates the kernels, and all that they call.
-func Compile(ctx context.Context, kernels []Kernel) (*Program, error) {
+func Compile(ctx context.Context, kernels []Kernel, width Width) (*Program, error) {
 	x := x64.NewModule()
-	m := &module{Module: x, layout: &layout{
+	m := &module{Module: x, width: width, layout: &layout{
 		base: x.Reserve(1), answer: x.Reserve(1), fuel: x.Reserve(1), done: x.Reserve(1), total: x.Reserve(1),
-		operands: x.Reserve(2 * x64.Lanes), routines: map[*ir.Func]*routine{}, globals: map[*ir.Global]x64.Mem{},
+		operands: x.Reserve(2 * x64.MostLanes), routines: map[*ir.Func]*routine{}, globals: map[*ir.Global]x64.Mem{},
 	}}
 	var roots []*ir.Func
 	kernelOf := map[*ir.Func]*Kernel{}
@@ -142,6 +143,7 @@ const (
 	fullTank     = 1 << 17
 	longestStrip = 1 << 10
 	loopCost     = 100
+	mathCost     = 40
 )
 
 // burn runs polling, and then polls, if the units are the last of the fuel.
@@ -165,7 +167,7 @@ func cost(block *ir.Block) int {
 		case in.Op == ir.OpIf:
 			total += cost(in.Blocks[0]) + cost(in.Blocks[1])
 		case in.Op == ir.OpMath && !emit.IsInstruction(in.Math):
-			total += 40
+			total += mathCost
 		default:
 			total++
 		}

@@ -1,6 +1,6 @@
 package native
 
-// An innermost counted loop runs in groups of four trips, a lane each, as far as the
+// An innermost counted loop runs in groups of four or eight trips, a lane each, as far as the
 // trips do not depend on one another. What does, such as a running sum, follows for
 // each trip in turn. So no sum is reassociated, and the bits are the interpreter's.
 //
@@ -33,7 +33,7 @@ type groupPlan struct {
 
 	streams  []*stream
 	accesses map[*ir.Instr]*access
-	// inLanes marks the instructions that run once for all four trips. The others are late.
+	// inLanes marks the instructions that run once for all the trips of a group. The others are late.
 	inLanes map[*ir.Instr]bool
 	// reductions are the carries that only gather a minimum, a maximum or a count, in
 	// which order does not matter. Each has the instruction that does it.
@@ -42,6 +42,7 @@ type groupPlan struct {
 	// committed says that the lanes scheduled so far write to memory. Until then, a group can be abandoned.
 	committed bool
 
+	class      x64.Class // of the strip being written
 	vectors    map[*ir.Value]*x64.Reg
 	mayAbandon bool
 	active     *x64.Reg // the mask of the lanes that take the arm being written, or nil for all
@@ -94,8 +95,7 @@ func (e *function) planGroups(l *loop) *groupPlan {
 	}
 	p := &groupPlan{
 		function: e, loop: l, instrs: slices.Collect(l.Body().All()), accesses: map[*ir.Instr]*access{},
-		inLanes: map[*ir.Instr]bool{}, reductions: map[*ir.Value]*ir.Instr{}, vectors: map[*ir.Value]*x64.Reg{},
-		written: map[*ir.Value]bool{},
+		inLanes: map[*ir.Instr]bool{}, reductions: map[*ir.Value]*ir.Instr{}, written: map[*ir.Value]bool{},
 	}
 	if len(p.instrs) > largestBody || slices.ContainsFunc(p.instrs, isBulky) {
 		return nil
@@ -250,7 +250,6 @@ func (p *groupPlan) addAccess(array *ir.Value, in *ir.Instr) {
 		step, _ := p.Step(index)
 		i, p.streams = len(p.streams), append(p.streams, &stream{
 			array: array, prefix: prefix, base: base, step: step.N, low: offset, high: offset, first: in, proved: true,
-			cells: map[int]*cell{},
 		})
 	}
 	s, always := p.streams[i], in.Parent == p.Body()
@@ -286,7 +285,7 @@ func fitsLane(v *ir.Value) bool {
 	return v.Type == ir.F64.Type() || v.Type == ir.I64.Type() || v.Type == ir.Bool.Type()
 }
 
-// isReady reports whether all four trips' values of v are known before any trip's late part.
+// isReady reports whether all the trips' values of v are known before any trip's late part.
 func (p *groupPlan) isReady(v *ir.Value) bool {
 	step, affine := p.Step(v)
 	return fitsLane(v) && (affine && step.Known || p.inLanes[v.Def] || p.reductions[v] != nil)

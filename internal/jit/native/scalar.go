@@ -114,7 +114,7 @@ func (c coder) narrowed(x *x64.Reg, kind ir.Kind) *x64.Reg {
 
 func (c coder) arithmetic(op ir.Op, kind ir.Kind, x, y *x64.Reg) *x64.Reg {
 	switch {
-	case x.Class == x64.Vector:
+	case x.Class != x64.Scalar:
 		return c.Do(floatOps[op], x, y)
 	case kind == ir.F32:
 		return c.Do(floatOps[op].Single(), x, y)

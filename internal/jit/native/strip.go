@@ -5,7 +5,7 @@ package native
 //	again:
 //	    n = the trips of one strip
 //	    check every index of those trips      if that fails, go to checked
-//	    n/4 groups
+//	    the groups of those trips
 //	    go to again, or leave
 //	checked:
 //	    one trip with all its checks
@@ -13,6 +13,9 @@ package native
 //
 // So an index out of range is found by a checked trip, just where the interpreter finds
 // it. A shared array is copied by the first trip, and the rest find it unshared.
+//
+// A loop that gains from eight lanes has a strip of those first, which leaves what it
+// cannot do to the strip of four (width.go).
 
 import (
 	"github.com/adrepl/adrepl/internal/heap"
@@ -55,17 +58,13 @@ func (p *groupPlan) firstBase(s *stream) *x64.Reg {
 }
 
 // strip runs as many trips as can do without checks, if any, and then leaves for again or for done.
-func (p *groupPlan) strip(again, done *x64.Label) {
+func (p *groupPlan) strip(class x64.Class, again, done *x64.Label) {
+	p.class, p.vectors = class, map[*ir.Value]*x64.Reg{}
+	for _, s := range p.streams {
+		s.cells = map[int]*cell{}
+	}
 	p.Block(func(checked *x64.Label) {
-		n := p.remaining(p.loop)
-		if p.Reverse {
-			// The odd trips come first, so that the groups lie where those of a forward loop would.
-			p.JumpIf(p.Lacks(n, x64.Lanes-1).Not(), checked)
-		} else {
-			p.JumpIf(p.Is(n, x64.Below, x64.Lanes), checked)
-			n = p.Binary(x64.And, n, p.Int(-x64.Lanes))
-		}
-		n = p.Copy(n)
+		n := p.Copy(p.wholeGroups(checked))
 		p.Rarely(p.Is(n, x64.Above, longestStrip), func() {
 			p.burnStrip(p.loop)
 			p.Set(n, p.Int(longestStrip))
@@ -75,24 +74,50 @@ func (p *groupPlan) strip(again, done *x64.Label) {
 				p.admit(s, n, checked)
 			}
 		}
-		p.open(n)
 		stop := p.Binary(x64.Add, p.counter, n)
 		if p.Reverse {
 			stop = p.Binary(x64.Sub, p.counter, n)
 		}
-		p.Block(func(abandoned *x64.Label) {
-			p.Loop(func(next *x64.Label) {
-				p.group(abandoned)
-				p.JumpIf(p.Compare(p.counter, x64.NotEqual, stop), next)
-			})
-		})
-		p.close()
+		if class == x64.Wide {
+			p.Widely(func() { p.groups(n, stop) })
+		} else {
+			p.groups(n, stop)
+		}
 		if p.mayAbandon {
 			p.JumpIf(p.Compare(p.counter, x64.NotEqual, stop), checked)
 		}
 		p.JumpIf(p.Compare(p.counter, x64.Equal, p.limit), done)
 		p.Jump(again)
 	})
+}
+
+// wholeGroups is as many of the remaining trips as fill groups. It jumps to refused if it is not time for one.
+func (p *groupPlan) wholeGroups(refused *x64.Label) *x64.Reg {
+	n, lanes := p.remaining(p.loop), int64(p.class.Lanes())
+	if p.class == x64.Wide {
+		p.JumpIf(p.Is(n, x64.Below, p.m.width.fewestWideTrips()), refused)
+	} else if !p.Reverse {
+		p.JumpIf(p.Is(n, x64.Below, lanes), refused)
+	}
+	if p.Reverse {
+		// The odd trips come first, so that the groups lie where those of a forward loop would.
+		if p.JumpIf(p.Lacks(n, narrowLanes-1).Not(), refused); lanes == narrowLanes {
+			return n
+		}
+	}
+	return p.Binary(x64.And, n, p.Int(-lanes))
+}
+
+// groups runs the n trips up to stop, unless one of their groups is abandoned.
+func (p *groupPlan) groups(n, stop *x64.Reg) {
+	p.open(n)
+	p.Block(func(abandoned *x64.Label) {
+		p.Loop(func(next *x64.Label) {
+			p.group(abandoned)
+			p.JumpIf(p.Compare(p.counter, x64.NotEqual, stop), next)
+		})
+	})
+	p.close()
 }
 
 // admit finds the pointer of a stream, and checks it for n trips. It may lower n, and
@@ -136,8 +161,9 @@ func (p *groupPlan) checkRange(s *stream, length, first, n *x64.Reg, refused *x6
 	// A correct program may pass the end of a sparse array, or of one that it reads under a condition.
 	shorten := func(available *x64.Reg) {
 		p.Rarely(p.Compare(available, x64.Less, n), func() {
-			p.JumpIf(p.Is(available, x64.Less, x64.Lanes), refused)
-			p.Set(n, p.Binary(x64.And, available, p.Int(-x64.Lanes)))
+			lanes := int64(p.class.Lanes())
+			p.JumpIf(p.Is(available, x64.Less, lanes), refused)
+			p.Set(n, p.Binary(x64.And, available, p.Int(-lanes)))
 		})
 	}
 	staysAboveZero := s.base == p.Body().Counter() && p.Lo().IsConst() && p.Lo().Int() >= max(-s.low, 0) && p.Lo().Int() < heap.MaxSize
@@ -197,7 +223,7 @@ func (p *groupPlan) open(n *x64.Reg) {
 		if in.Op == ir.OpAdd {
 			total = p.Int(0)
 		}
-		p.vectors[carry] = p.Copy(p.Broadcast(total))
+		p.vectors[carry] = p.Copy(p.Broadcast(p.class, total))
 	})
 }
 

@@ -47,7 +47,7 @@ func (p *groupPlan) ahead(number int) int64 {
 // tripIn is the trip in a lane, and also the lane of a trip. Indices rise with the lane.
 func (p *groupPlan) tripIn(lane int) int {
 	if p.Reverse {
-		return x64.Lanes - 1 - lane
+		return p.class.Lanes() - 1 - lane
 	}
 	return lane
 }
@@ -115,13 +115,13 @@ func (p *groupPlan) writeBack(still bool) {
 	}
 }
 
-// group runs four trips. It jumps to abandoned, having done nothing, if a check in lanes fails.
+// group runs a trip in each lane. It jumps to abandoned, having done nothing, if a check in lanes fails.
 func (p *groupPlan) group(abandoned *x64.Label) {
 	body := p.Body()
 	for _, in := range body.Instrs {
 		switch {
 		case p.inLanes[in] && in.Op == ir.OpAssert:
-			p.abandonIf(p.Is(p.Signs(p.vector(in.Args[0])), x64.NotEqual, allLanes), abandoned)
+			p.abandonIf(p.anyClear(p.vector(in.Args[0])), abandoned)
 		case p.inLanes[in] && own.IsRead(in) && p.accesses[in] == nil:
 			p.gather(in, abandoned)
 		default:
@@ -153,18 +153,20 @@ func (p *groupPlan) abandonIf(c x64.Cond, abandoned *x64.Label) {
 // gather reads an element for each lane, where no stream leads. It checks every index, since
 // a proof may rest on a check that is late.
 func (p *groupPlan) gather(in *ir.Instr, abandoned *x64.Label) {
-	computed := map[*ir.Value][x64.Lanes]*x64.Reg{}
+	computed := map[*ir.Value][]*x64.Reg{}
 	for _, index := range in.Path() {
 		if step, affine := p.Step(index); !affine || !step.Known {
 			computed[index] = p.Split(x64.Word, p.vector(index))
 		}
 	}
-	var lanes [x64.Lanes]*x64.Reg
+	lanes := make([]*x64.Reg, p.class.Lanes())
 	for lane := range lanes {
 		array := p.array(in.Args[0])
 		for level, index := range in.Path() {
-			i := computed[index][lane]
-			if i == nil {
+			var i *x64.Reg
+			if computed[index] != nil {
+				i = computed[index][lane]
+			} else {
 				i = p.onTrip(p.tripIn(lane), index)
 			}
 			if p.abandonIf(p.lacks(array, i), abandoned); level < len(in.Path())-1 {
@@ -178,7 +180,8 @@ func (p *groupPlan) gather(in *ir.Instr, abandoned *x64.Label) {
 }
 
 // splitLanes gives the trips of a group, each with its lane of the values that its late part uses.
-func (p *groupPlan) splitLanes(late junction) (trips [x64.Lanes]*trip) {
+func (p *groupPlan) splitLanes(late junction) []*trip {
+	trips := make([]*trip, p.class.Lanes())
 	for number := range trips {
 		trips[number] = p.newTrip(number)
 	}
@@ -203,30 +206,31 @@ func (p *groupPlan) splitLanes(late junction) (trips [x64.Lanes]*trip) {
 
 // advance moves the counter, the induction variables and the pointers past a group.
 func (p *groupPlan) advance() {
+	trips := int64(p.class.Lanes())
 	for k, i := range p.carries.indices {
 		if step, affine := p.Moves(p.Body().Carried()[i]); affine {
-			p.Update(x64.Add, p.carries.vars[k], p.Int(x64.Lanes*step.N))
+			p.Update(x64.Add, p.carries.vars[k], p.Int(trips*step.N))
 		}
 	}
 	for _, s := range p.streams {
 		if s.step != 0 && !p.followsCounter(s) {
-			p.Update(x64.Add, s.pointer, p.Int(x64.Lanes*heap.WordSize*s.step))
+			p.Update(x64.Add, s.pointer, p.Int(trips*heap.WordSize*s.step))
 		}
 	}
-	p.Update(x64.Add, p.counter, p.Int(x64.Lanes*loops.Direction(p.Instr)))
+	p.Update(x64.Add, p.counter, p.Int(trips*loops.Direction(p.Instr)))
 }
 
 // splat has an invariant value in every lane. In lanes, a bool is a mask.
 func (p *groupPlan) splat(v *ir.Value) *x64.Reg {
 	switch {
 	case v.IsConst() && v.Type.Kind == ir.Bool:
-		return p.Const(x64.Vector, -v.Bits)
+		return p.Const(p.class, -v.Bits)
 	case v.IsConst():
-		return p.Const(x64.Vector, v.Bits)
+		return p.Const(p.class, v.Bits)
 	case v.Type.Kind == ir.Bool:
-		return p.Broadcast(p.Binary(x64.Sub, p.Int(0), p.value(v)))
+		return p.Broadcast(p.class, p.Binary(x64.Sub, p.Int(0), p.value(v)))
 	}
-	return p.Broadcast(p.value(v))
+	return p.Broadcast(p.class, p.value(v))
 }
 
 func (p *groupPlan) vector(v *ir.Value) *x64.Reg {
@@ -234,7 +238,7 @@ func (p *groupPlan) vector(v *ir.Value) *x64.Reg {
 		return x
 	}
 	step, _ := p.Step(v)
-	return p.Do(x64.AddInts, p.Broadcast(p.onTrip(p.tripIn(0), v)), p.Ramp(step.N*loops.Direction(p.Instr)))
+	return p.Do(x64.AddInts, p.Broadcast(p.class, p.onTrip(p.tripIn(0), v)), p.Ramp(p.class, 0, step.N*loops.Direction(p.Instr)))
 }
 
 // toWords is v as the heap holds it.
@@ -247,7 +251,7 @@ func (p *groupPlan) toWords(v *ir.Value) *x64.Reg {
 
 func (p *groupPlan) bindWords(v *ir.Value, words *x64.Reg) {
 	if p.vectors[v] = words; v.Type.Kind == ir.Bool {
-		p.vectors[v] = p.Do(x64.SubInts, p.Const(x64.Vector, 0), words)
+		p.vectors[v] = p.Do(x64.SubInts, p.Const(p.class, 0), words)
 	}
 }
 
@@ -279,13 +283,13 @@ func (p *groupPlan) laneStep(s *stream) int64 { return s.step * loops.Direction(
 func (p *groupPlan) loadLanes(a *access) *x64.Reg {
 	switch p.laneStep(a.stream) {
 	case 0:
-		return p.Broadcast(p.Load(x64.Scalar, p.slot(a, 0)))
+		return p.Broadcast(p.class, p.Load(x64.Scalar, p.slot(a, 0)))
 	case 1:
-		return p.Load(x64.Vector, p.slot(a, p.tripIn(0)))
+		return p.Load(p.class, p.slot(a, p.tripIn(0)))
 	case -1:
-		return p.Unary(x64.Reverse, p.Load(x64.Vector, p.slot(a, p.tripIn(x64.Lanes-1))))
+		return p.Reversed(p.Load(p.class, p.slot(a, p.tripIn(p.class.Lanes()-1))))
 	}
-	var lanes [x64.Lanes]*x64.Reg
+	lanes := make([]*x64.Reg, p.class.Lanes())
 	for lane := range lanes {
 		lanes[lane] = p.Load(x64.Scalar, p.slot(a, p.tripIn(lane)))
 	}
@@ -297,7 +301,7 @@ func (p *groupPlan) storeLanes(a *access, x *x64.Reg) {
 	case 1:
 		p.Store(p.slot(a, p.tripIn(0)), x)
 	case -1:
-		p.Store(p.slot(a, p.tripIn(x64.Lanes-1)), p.Unary(x64.Reverse, x))
+		p.Store(p.slot(a, p.tripIn(p.class.Lanes()-1)), p.Reversed(x))
 	default:
 		for lane, word := range p.Split(x64.Word, x) {
 			p.Store(p.slot(a, p.tripIn(lane)), word)
@@ -379,9 +383,9 @@ func (p *groupPlan) computeInLanes(in *ir.Instr) *x64.Reg {
 	case in.Op.IsComparison():
 		return p.compareInts(in.Op, p.toWords(in.Args[0]), p.toWords(in.Args[1]))
 	case in.Op == ir.OpNeg && isFloat:
-		return p.Do(x64.XorBits, x, p.Const(x64.Vector, signBit))
+		return p.Do(x64.XorBits, x, p.Const(p.class, signBit))
 	case in.Op == ir.OpNeg:
-		return p.Do(x64.SubInts, p.Const(x64.Vector, 0), x)
+		return p.Do(x64.SubInts, p.Const(p.class, 0), x)
 	case isFloat:
 		return p.arithmetic(in.Op, ir.F64, x, y)
 	}
@@ -411,7 +415,7 @@ func (p *groupPlan) castInLanes(v *ir.Value, to ir.Kind) *x64.Reg {
 	}
 	// AVX2 has no such conversion. Each half is planted in the mantissa of a power of
 	// two, so that only the last addition rounds.
-	high := p.Do(x64.XorBits, p.ShiftLanes(x, -32), p.number(x64.Vector, 0x1p84+0x1p63))
-	low := p.Do(x64.OrBits, p.Do(x64.AndBits, x, p.Const(x64.Vector, math.MaxUint32)), p.number(x64.Vector, 0x1p52))
-	return p.Do(x64.AddFloats, p.Do(x64.SubFloats, high, p.number(x64.Vector, 0x1p84+0x1p63+0x1p52)), low)
+	high := p.Do(x64.XorBits, p.ShiftLanes(x, -32), p.number(p.class, 0x1p84+0x1p63))
+	low := p.Do(x64.OrBits, p.Do(x64.AndBits, x, p.Const(p.class, math.MaxUint32)), p.number(p.class, 0x1p52))
+	return p.Do(x64.AddFloats, p.Do(x64.SubFloats, high, p.number(p.class, 0x1p84+0x1p63+0x1p52)), low)
 }

@@ -70,7 +70,7 @@ func (f *Func) allocate() {
 }
 
 func (f *Func) choose(r *Reg) place {
-	taken, candidates, words := f.allocation.of(r.Class == Word), vectorRegisters, Lanes
+	taken, candidates, words := f.allocation.of(r.Class == Word), vectorRegisters, r.Class.room()
 	if r.Class == Word {
 		candidates, words = wordRegisters, 1
 	}

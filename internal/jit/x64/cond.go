@@ -71,7 +71,7 @@ func (f *Func) Exceeds(x, y *Reg, orEqual bool) Cond {
 func (f *Func) IsNaN(x *Reg) Cond { return f.compareFloats(x, noOrder, x) }
 
 func (f *Func) compareFloats(x *Reg, r Relation, y *Reg) Cond {
-	return Cond{r, func() { f.vex(packed(0x2e), false, f.floatIn(scratchVector, x), 0, y.home) }, []*Reg{x, y}}
+	return Cond{r, func() { f.vex(packed(0x2e), Scalar, f.floatIn(scratchVector, x), 0, y.home) }, []*Reg{x, y}}
 }
 
 // Bool is 1 if c holds, else 0.

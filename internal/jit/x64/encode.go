@@ -49,14 +49,13 @@ func extensions(register int, p place) byte {
 	return byte(register>>3<<2 | p.register>>3)
 }
 
-// operands writes the ModRM byte and what follows it.
-func (m *Module) operands(register int, p place) {
+// operands writes the ModRM byte and what follows it. A short offset takes one byte.
+func (m *Module) operands(register int, p place, short bool) {
 	first := byte(register & 7 << 3)
 	if !p.inMemory {
 		m.bytes(0xc0 | first | byte(p.register&7))
 		return
 	}
-	short := fitsByte(p.offset)
 	if first |= flag(short, 0x40) | flag(!short, 0x80); p.index != noIndex || p.base&7 == noIndex {
 		m.bytes(first|noIndex, byte(0xc0|p.index&7<<3|p.base&7))
 	} else {
@@ -71,30 +70,30 @@ func (m *Module) operands(register int, p place) {
 
 // legacy writes an instruction on 64 bits, or else on 32. For some opcodes,
 // register is a further part of the opcode.
-func (m *Module) legacy(wide bool, register int, p place, opcode ...byte) {
-	if rex := flag(wide, 8) | extensions(register, p); rex != 0 {
+func (m *Module) legacy(quad bool, register int, p place, opcode ...byte) {
+	if rex := flag(quad, 8) | extensions(register, p); rex != 0 {
 		m.bytes(0x40 | rex)
 	}
 	m.bytes(opcode...)
-	m.operands(register, p)
+	m.operands(register, p, fitsByte(p.offset))
 }
 
 // immediate writes one of the group of add, or, and, sub, xor and cmp, with a constant.
-func (m *Module) immediate(wide bool, op WordOp, p place, n int) {
+func (m *Module) immediate(quad bool, op WordOp, p place, n int) {
 	if fitsByte(n) {
-		m.legacy(wide, int(op), p, 0x83)
+		m.legacy(quad, int(op), p, 0x83)
 		m.bytes(byte(n))
 		return
 	}
-	m.legacy(wide, int(op), p, 0x81)
+	m.legacy(quad, int(op), p, 0x81)
 	m.dword(n)
 }
 
 // An Op is an instruction with a VEX prefix.
 type Op struct {
 	prefix, table, opcode byte
-	wide                  bool
-	commutes              bool
+	quad                  bool // the bit W, for operands of 64 bits
+	commutes, compares    bool
 	immediate             []byte
 }
 
@@ -105,15 +104,20 @@ const (
 	scalarDouble = 3
 )
 
-func (m *Module) vex(op Op, long bool, register, source int, p place) {
-	last := flag(op.wide, 0x80) | byte(^source&15<<3) | flag(long, 4) | op.prefix
-	if ext := extensions(register, p); ext&3 == 0 && op.table == 1 && !op.wide {
+// vex writes op on registers of the size that class needs.
+func (m *Module) vex(op Op, class Class, register, source int, p place) {
+	if class == Wide {
+		m.evex(op, noMask, register, source, p)
+		return
+	}
+	last := flag(op.quad, 0x80) | byte(^source&15<<3) | flag(class == Vector, 4) | op.prefix
+	if ext := extensions(register, p); ext&3 == 0 && op.table == 1 && !op.quad {
 		m.bytes(0xc5, ^ext&4<<5|last)
 	} else {
 		m.bytes(0xc4, ^ext<<5|op.table, last)
 	}
 	m.bytes(op.opcode)
-	m.operands(register, p)
+	m.operands(register, p, fitsByte(p.offset))
 	m.bytes(op.immediate...)
 }
 

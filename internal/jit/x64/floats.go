@@ -2,6 +2,12 @@ package x64
 
 func packed(opcode byte) Op { return Op{prefix: packedDouble, table: 1, opcode: opcode} }
 
+func comparison(predicate byte) Op {
+	op := packed(0xc2).with(predicate)
+	op.compares = true
+	return op
+}
+
 func (op Op) commuting() Op {
 	op.commutes = true
 	return op
@@ -33,11 +39,11 @@ var (
 	Lesser    = packed(0x5d) // x if x < y, else y
 	Greater   = packed(0x5f) // x if x > y, else y
 
-	EqualFloats     = packed(0xc2).with(0).commuting()
-	LessFloats      = packed(0xc2).with(1)
-	LessEqualFloats = packed(0xc2).with(2)
-	EitherNaN       = packed(0xc2).with(3).commuting()
-	UnequalFloats   = packed(0xc2).with(4).commuting()
+	EqualFloats     = comparison(0).commuting()
+	LessFloats      = comparison(1)
+	LessEqualFloats = comparison(2)
+	EitherNaN       = comparison(3).commuting()
+	UnequalFloats   = comparison(4).commuting()
 
 	AndBits    = packed(0x54).commuting()
 	AndNotBits = packed(0x55) // y without the bits of x
@@ -46,8 +52,8 @@ var (
 
 	AddInts   = packed(0xd4).commuting()
 	SubInts   = packed(0xfb)
-	EqualInts = Op{prefix: packedDouble, table: 2, opcode: 0x29, commutes: true}
-	MoreInts  = Op{prefix: packedDouble, table: 2, opcode: 0x37}
+	EqualInts = Op{prefix: packedDouble, table: 2, opcode: 0x29, compares: true, commutes: true}
+	MoreInts  = Op{prefix: packedDouble, table: 2, opcode: 0x37, compares: true}
 
 	// These take one Scalar, which is best given as both operands.
 	Widen      = packed(0x5a).Single()
@@ -61,7 +67,6 @@ var (
 	Floor    = round.with(9)
 	Ceil     = round.with(10)
 	Truncate = round.with(11)
-	Reverse  = Op{prefix: packedDouble, table: 3, opcode: 0x01, wide: true}.with(0x1b) // the order of the lanes
 )
 
 var (
@@ -76,11 +81,11 @@ func (f *Func) loadFloat(class Class, register int, from place) {
 	switch {
 	case from.is(register):
 	case !from.inMemory:
-		f.vex(packed(0x28), class == Vector, register, 0, from)
+		f.vex(packed(0x28), class, register, 0, from)
 	case class == Scalar:
-		f.vex(loadVector.Scalar(), false, register, 0, from)
+		f.vex(loadVector.Scalar(), Scalar, register, 0, from)
 	default:
-		f.vex(loadVector, true, register, 0, from)
+		f.vex(loadVector, class, register, 0, from)
 	}
 }
 
@@ -95,13 +100,13 @@ func (f *Func) floatIn(spare int, x *Reg) int {
 
 func (f *Func) moveFloat(v, x *Reg) {
 	if v.home.inMemory {
-		f.vex(storeVector, v.Class == Vector, f.floatIn(scratchVector, x), 0, v.home)
+		f.vex(storeVector, v.Class, f.floatIn(scratchVector, x), 0, v.home)
 	} else {
 		f.loadFloat(v.Class, v.home.register, x.home)
 	}
 }
 
-// float appends a step that computes a new Scalar or Vector.
+// float appends a step that computes a new value of any class but Word.
 func (f *Func) float(class Class, compute func(register int), operands ...*Reg) *Reg {
 	result := f.Var(class)
 	return f.add(func() {
@@ -110,31 +115,34 @@ func (f *Func) float(class Class, compute func(register int), operands ...*Reg) 
 			return
 		}
 		compute(scratchVector)
-		f.vex(storeVector, class == Vector, scratchVector, 0, result.home)
+		f.vex(storeVector, class, scratchVector, 0, result.home)
 	}, result, operands...)
 }
 
-func (f *Func) storeFloat(op Op, long bool, at Mem, x *Reg) {
-	f.add(func() { f.vex(op, long, f.floatIn(scratchVector, x), 0, f.resolve(at)) }, nil, at.Base, at.Index, x)
+func (f *Func) storeFloat(op Op, class Class, at Mem, x *Reg) {
+	f.add(func() { f.vex(op, class, f.floatIn(scratchVector, x), 0, f.resolve(at)) }, nil, at.Base, at.Index, x)
 }
 
 // StorePair writes the first two lanes of x.
-func (f *Func) StorePair(at Mem, x *Reg) { f.storeFloat(storeVector, false, at, x) }
+func (f *Func) StorePair(at Mem, x *Reg) { f.storeFloat(storeVector, Scalar, at, x) }
 
-// Do is op on two Scalars or two Vectors.
+// Do is op on two values of one class.
 func (f *Func) Do(op Op, x, y *Reg) *Reg {
+	if op.compares && x.Class == Wide {
+		return f.compareWide(op, x, y)
+	}
 	return f.float(x.Class, func(register int) {
 		if op.commutes && x.home.inMemory {
 			x, y = y, x
 		}
-		f.vex(op, x.Class == Vector, register, f.floatIn(scratchVector, x), y.home)
+		f.vex(op, x.Class, register, f.floatIn(scratchVector, x), y.home)
 	}, x, y)
 }
 
 // Unary is op on one operand.
 func (f *Func) Unary(op Op, x *Reg) *Reg {
 	return f.float(x.Class, func(register int) {
-		f.vex(op, x.Class == Vector, register, 0, inRegister(f.floatIn(scratchVector, x)))
+		f.vex(op, x.Class, register, 0, inRegister(f.floatIn(scratchVector, x)))
 	}, x)
 }
 
@@ -145,33 +153,47 @@ func (f *Func) ShiftLanes(x *Reg, n int) *Reg {
 		direction, n = 2, -n
 	}
 	return f.float(x.Class, func(register int) {
-		f.vex(packed(0x73).with(byte(n)), x.Class == Vector, direction, register, inRegister(f.floatIn(scratchVector, x)))
+		f.vex(packed(0x73).with(byte(n)), x.Class, direction, register, inRegister(f.floatIn(scratchVector, x)))
 	}, x)
 }
 
 // Blend is x in the lanes where mask has its top bit set, else y.
 func (f *Func) Blend(mask, x, y *Reg) *Reg {
+	if x.Class == Wide {
+		return f.blendWide(mask, x, y)
+	}
 	return f.float(x.Class, func(register int) {
 		op := Op{prefix: packedDouble, table: 3, opcode: 0x4b}.with(byte(f.floatIn(otherScratchVector, mask) << 4))
-		f.vex(op, x.Class == Vector, register, f.floatIn(scratchVector, y), x.home)
+		f.vex(op, x.Class, register, f.floatIn(scratchVector, y), x.home)
 	}, mask, x, y)
 }
 
 // Signs has a bit for each lane of x: its top bit.
 func (f *Func) Signs(x *Reg) *Reg {
+	if x.Class == Wide {
+		return f.wideSigns(x)
+	}
 	return f.word(nil, func(register int) {
-		f.vex(packed(0x50), x.Class == Vector, register, 0, inRegister(f.floatIn(scratchVector, x)))
+		f.vex(packed(0x50), x.Class, register, 0, inRegister(f.floatIn(scratchVector, x)))
 	}, x)
 }
 
+// Reversed has the lanes of x in the opposite order.
+func (f *Func) Reversed(x *Reg) *Reg {
+	if x.Class == Wide {
+		return f.Do(permuteWide, f.Ramp(Wide, MostLanes-1, -1), x)
+	}
+	return f.Unary(Op{prefix: packedDouble, table: 3, opcode: 0x01, quad: true}.with(0x1b), x)
+}
+
 // Broadcast has the Word or Scalar x in every lane.
-func (f *Func) Broadcast(x *Reg) *Reg {
+func (f *Func) Broadcast(class Class, x *Reg) *Reg {
 	if x.constant {
-		return f.Const(Vector, uint64(x.number))
+		return f.Const(class, uint64(x.number))
 	} else if x.Class == Word {
 		x = f.AsFloat(x)
 	}
-	return f.float(Vector, func(register int) { f.vex(broadcast, true, register, 0, x.home) }, x)
+	return f.float(class, func(register int) { f.vex(broadcast, class, register, 0, x.home) }, x)
 }
 
 // First is the first lane of x.
@@ -182,8 +204,9 @@ func (f *Func) First(x *Reg) *Reg {
 }
 
 // Split gives the lanes of x, by way of the frame. They last until this step runs again.
-func (f *Func) Split(class Class, x *Reg) (lanes [Lanes]*Reg) {
-	at := f.Reserve(Lanes)
+func (f *Func) Split(class Class, x *Reg) []*Reg {
+	lanes := make([]*Reg, x.Class.Lanes())
+	at := f.Reserve(len(lanes))
 	f.Store(at, x)
 	for i := range lanes {
 		lanes[i] = InFrame(class, at.Plus(wordSize*i))
@@ -191,44 +214,51 @@ func (f *Func) Split(class Class, x *Reg) (lanes [Lanes]*Reg) {
 	return lanes
 }
 
-// Join is the Vector of these Scalars.
-func (f *Func) Join(lanes [Lanes]*Reg) *Reg {
-	low, high := f.Do(packed(0x14), lanes[0], lanes[1]), f.Do(packed(0x14), lanes[2], lanes[3])
-	return f.float(Vector, func(register int) {
-		f.vex(Op{prefix: packedDouble, table: 3, opcode: 0x18}.with(1), true, register, f.floatIn(scratchVector, low), high.home)
+// Join is the Vector of four Scalars, or the Wide of eight.
+func (f *Func) Join(lanes []*Reg) *Reg {
+	if len(lanes) == 2 {
+		return f.Do(packed(0x14), lanes[0], lanes[1])
+	}
+	class, insert := Vector, Op{prefix: packedDouble, table: 3, opcode: 0x18}
+	if len(lanes) == Wide.Lanes() {
+		class, insert = Wide, insertWide
+	}
+	low, high := f.Join(lanes[:len(lanes)/2]), f.Join(lanes[len(lanes)/2:])
+	return f.float(class, func(register int) {
+		f.vex(insert.with(1), class, register, f.floatIn(scratchVector, low), high.home)
 	}, low, high)
 }
 
 // AsFloat is the Scalar with the bits of the Word x.
 func (f *Func) AsFloat(x *Reg) *Reg {
 	return f.float(Scalar, func(register int) {
-		f.vex(Op{prefix: packedDouble, table: 1, opcode: 0x6e, wide: true}, false, register, 0, f.wordAt(scratch, x))
+		f.vex(Op{prefix: packedDouble, table: 1, opcode: 0x6e, quad: true}, Scalar, register, 0, f.wordAt(scratch, x))
 	}, x)
 }
 
 // AsWord is the bits of the Scalar x, which are 32 if it is single.
 func (f *Func) AsWord(x *Reg, single bool) *Reg {
 	return f.word(nil, func(register int) {
-		f.vex(Op{prefix: packedDouble, table: 1, opcode: 0x7e, wide: !single}, false, f.floatIn(scratchVector, x), 0, inRegister(register))
+		f.vex(Op{prefix: packedDouble, table: 1, opcode: 0x7e, quad: !single}, Scalar, f.floatIn(scratchVector, x), 0, inRegister(register))
 	}, x)
 }
 
 // ToFloat converts the Word x to an f64, or to a single.
 func (f *Func) ToFloat(x *Reg, single bool) *Reg {
-	op := Op{table: 1, opcode: 0x2a, wide: true}.Scalar()
+	op := Op{table: 1, opcode: 0x2a, quad: true}.Scalar()
 	if single {
 		op = op.Single()
 	}
 	return f.float(Scalar, func(register int) {
 		// The instruction keeps half of a register, and would wait for whatever was there.
-		f.vex(XorBits, false, register, register, inRegister(register))
-		f.vex(op, false, register, register, f.wordAt(scratch, x))
+		f.vex(XorBits, Scalar, register, register, inRegister(register))
+		f.vex(op, Scalar, register, register, f.wordAt(scratch, x))
 	}, x)
 }
 
 // ToInt truncates an f64. It gives the lowest Word for NaN and for whatever does not fit.
 func (f *Func) ToInt(x *Reg) *Reg {
 	return f.word(nil, func(register int) {
-		f.vex(Op{table: 1, opcode: 0x2c, wide: true}.Scalar(), false, register, 0, x.home)
+		f.vex(Op{table: 1, opcode: 0x2c, quad: true}.Scalar(), Scalar, register, 0, x.home)
 	}, x)
 }

@@ -7,8 +7,18 @@ type Class uint8
 const (
 	Word   Class = iota // an integer or an address
 	Scalar              // one float
-	Vector              // a word in each lane
+	Vector              // a word in each of four lanes
+	Wide                // the same in eight, which needs [HasWide]
 )
+
+// MostLanes is the number of words in the largest class.
+const MostLanes = 8
+
+// Lanes is the number of words in a value of the class.
+func (c Class) Lanes() int { return [...]int{Word: 1, Scalar: 1, Vector: 4, Wide: MostLanes}[c] }
+
+// room is the words that a float takes in the frame. A Scalar may be read as a Vector.
+func (c Class) room() int { return max(c, Vector).Lanes() }
 
 // A Reg is a virtual register or a constant. A register may be assigned many times.
 type Reg struct {
@@ -41,7 +51,8 @@ type Func struct {
 	steps      []step
 	registers  []*Reg
 	loops      []*openLoop
-	coldness   int // how many unlikely branches lead here
+	coldness   int   // how many unlikely branches lead here
+	widest     Class // of the values that may be live here
 	allocation allocation
 	saved      int // where calls save the live registers, or 0
 }
@@ -59,7 +70,7 @@ type openLoop struct {
 
 // NewFunc starts a function.
 func (m *Module) NewFunc() *Func {
-	f := &Func{Module: m, returnTo: m.Reserve(1)}
+	f := &Func{Module: m, returnTo: m.Reserve(1), widest: Vector}
 	f.Place(&f.entry)
 	return f
 }
@@ -72,21 +83,20 @@ func InFrame(class Class, at Mem) *Reg {
 	return &Reg{Class: class, home: inFrame(at.Offset), placed: true}
 }
 
-// Const is a constant. A Vector has it in every lane.
+// Const is a constant. It is the same in every lane.
 func (f *Func) Const(class Class, bits uint64) *Reg {
 	if n := int64(bits); class == Word && n == int64(int32(n)) {
 		return &Reg{constant: true, placed: true, number: int(n)}
 	}
-	return InFrame(class, Mem{Offset: f.constant([Lanes]uint64{bits, bits, bits, bits})})
+	return f.Ramp(class, int64(bits), 0)
 }
 
 // Int is a constant Word.
 func (f *Func) Int(n int64) *Reg { return f.Const(Word, uint64(n)) }
 
-// Ramp is the constant Vector 0, step, 2*step, 3*step.
-func (f *Func) Ramp(step int64) *Reg {
-	n := uint64(step)
-	return InFrame(Vector, Mem{Offset: f.constant([Lanes]uint64{0, n, 2 * n, 3 * n})})
+// Ramp is the constant with the lanes first, first + step, first + 2*step and so on.
+func (f *Func) Ramp(class Class, first, step int64) *Reg {
+	return InFrame(class, f.constant(ramp{first, step, class.room()}))
 }
 
 // add appends a step, which reads its operands and then writes result. Any may be nil.
@@ -235,26 +245,36 @@ func (f *Func) jumpAndLink(to *Label, link place) {
 
 // Suspend makes [Program.Start] or [Program.Resume] return code.
 func (f *Func) Suspend(code int) {
-	f.add(func() {
+	leave := func() {
 		f.bytes(0xb8 + scratch)
 		f.dword(code)
 		f.jumpAndLink(&f.suspend, inRegister(scratchBase))
-	}, nil)
+	}
+	if f.widest == Wide {
+		f.preserving(leave) // the module itself saves only Vectors
+	} else {
+		f.add(leave, nil)
+	}
 }
 
 // Call runs callee, which must not be under way. Arguments and results go through the frame.
 func (f *Func) Call(callee *Func) {
+	f.preserving(func() { f.jumpAndLink(&callee.entry, inFrame(callee.returnTo.Offset)) })
+}
+
+// preserving appends a step that may change any register.
+func (f *Func) preserving(write func()) {
 	if f.saved == 0 {
 		f.saved = f.saveArea()
 	}
-	position := f.position()
+	position, class := f.position(), f.widest
 	live := func(isWord bool, register int) bool {
 		return f.allocation.of(isWord)[register].overlaps(position, position)
 	}
 	f.add(func() {
-		f.transfer(f.saved, true, live)
-		f.jumpAndLink(&callee.entry, inFrame(callee.returnTo.Offset))
-		f.transfer(f.saved, false, live)
+		f.transfer(class, f.saved, true, live)
+		write()
+		f.transfer(class, f.saved, false, live)
 	}, nil)
 }
 

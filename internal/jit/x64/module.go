@@ -1,4 +1,5 @@
-// Package x64 writes machine code for amd64 processors that have AVX2 and BMI2.
+// Package x64 writes machine code for amd64 processors that have AVX2 and BMI2,
+// and can use AVX-512 where they have that too.
 //
 // A [Func] is written with as many registers as it likes, and [Func.Finish] gives
 // each a machine register or a place in the frame. The frame is one block of memory
@@ -25,9 +26,6 @@ var (
 	vectorRegisters = []int{0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13}
 )
 
-// Lanes is the number of words in a vector.
-const Lanes = 4
-
 const wordSize = 8
 
 // A Module is the code and the frame of some functions. Its code starts with the
@@ -35,62 +33,73 @@ const wordSize = 8
 type Module struct {
 	code      []byte
 	frame     []uint64 // as it is before the first run
-	constants map[[Lanes]uint64]int
+	constants map[ramp]Mem
 	suspend   Label
 }
 
 // NewModule returns a module without functions.
 func NewModule() *Module {
-	m := &Module{constants: map[[Lanes]uint64]int{}}
+	m := &Module{constants: map[ramp]Mem{}}
 	resume := inFrame(m.Reserve(1).Offset)
 	saved := m.saveArea()
-	m.transfer(saved, false, nil)
+	m.transfer(Vector, saved, false, nil)
 	m.legacy(false, 4, resume, 0xff) // jmp
 	m.bind(&m.suspend)
 	m.legacy(true, scratchBase, resume, opStore)
-	m.transfer(saved, true, nil)
-	m.bytes(0xc5, 0xf8, 0x77, 0xc3) // vzeroupper; ret
+	m.transfer(Vector, saved, true, nil)
+	m.clearUpperLanes()
+	m.bytes(0xc3) // ret
 	return m
 }
 
 // Reserve sets aside n words of the frame, which start as zeros.
 func (m *Module) Reserve(n int) Mem {
-	for n >= Lanes && len(m.frame)%Lanes != 0 {
-		m.frame = append(m.frame, 0)
+	for _, class := range [...]Class{Vector, Wide} {
+		for n >= class.Lanes() && len(m.frame)%class.Lanes() != 0 {
+			m.frame = append(m.frame, 0)
+		}
 	}
 	at := Mem{Offset: wordSize * len(m.frame)}
 	m.frame = append(m.frame, make([]uint64, n)...)
 	return at
 }
 
-// constant is the offset in the frame of these words.
-func (m *Module) constant(words [Lanes]uint64) int {
-	if _, known := m.constants[words]; !known {
-		m.constants[words] = m.Reserve(Lanes).Offset
-		copy(m.frame[len(m.frame)-Lanes:], words[:])
+// A ramp is some words that rise in equal steps.
+type ramp struct {
+	first, step int64
+	words       int
+}
+
+// constant is where the frame holds r.
+func (m *Module) constant(r ramp) Mem {
+	if _, known := m.constants[r]; !known {
+		m.constants[r] = m.Reserve(r.words)
+		for i := range r.words {
+			m.frame[len(m.frame)-r.words+i] = uint64(r.first + int64(i)*r.step)
+		}
 	}
-	return m.constants[words]
+	return m.constants[r]
 }
 
 func (m *Module) saveArea() int {
-	return m.Reserve(Lanes*len(vectorRegisters) + len(wordRegisters)).Offset
+	return m.Reserve(MostLanes*len(vectorRegisters) + len(wordRegisters)).Offset
 }
 
 // transfer saves the allocated registers in an area of the frame, or restores them.
 // If wanted is set, it picks among them.
-func (m *Module) transfer(area int, saves bool, wanted func(isWord bool, register int) bool) {
+func (m *Module) transfer(class Class, area int, saves bool, wanted func(isWord bool, register int) bool) {
 	vectorOp, wordOp := loadVector, byte(opLoad)
 	if saves {
 		vectorOp, wordOp = storeVector, opStore
 	}
 	for i, r := range vectorRegisters {
 		if wanted == nil || wanted(false, r) {
-			m.vex(vectorOp, true, r, 0, inFrame(area+wordSize*Lanes*i))
+			m.vex(vectorOp, class, r, 0, inFrame(area+wordSize*class.Lanes()*i))
 		}
 	}
 	for i, r := range wordRegisters {
 		if wanted == nil || wanted(true, r) {
-			m.legacy(true, r, inFrame(area+wordSize*(Lanes*len(vectorRegisters)+i)), wordOp)
+			m.legacy(true, r, inFrame(area+wordSize*(class.Lanes()*len(vectorRegisters)+i)), wordOp)
 		}
 	}
 }

@@ -18,8 +18,8 @@ func (m *Module) Load() (*Program, error) {
 		return nil, err
 	}
 	// Vectors are quickest when aligned, and one may be read from the last word.
-	frame := make([]uint64, len(m.frame)+2*Lanes)
-	frame = frame[-uintptr(unsafe.Pointer(&frame[0]))/wordSize%Lanes:]
+	frame := make([]uint64, len(m.frame)+2*MostLanes)
+	frame = frame[-uintptr(unsafe.Pointer(&frame[0]))/wordSize%MostLanes:]
 	copy(frame, m.frame)
 	return &Program{code, frame}, nil
 }

@@ -10,3 +10,6 @@ func Available() bool { return false }
 func mapCode([]byte) ([]byte, error) { return nil, errors.ErrUnsupported }
 func unmapCode([]byte) error         { return errors.ErrUnsupported }
 func enter(*byte, *uint64) uint32    { panic(errors.ErrUnsupported) }
+
+// HasWide reports whether it can also run one that uses the class [Wide].
+func HasWide() bool { return false }

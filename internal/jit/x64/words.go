@@ -184,15 +184,15 @@ func (f *Func) Divide(x, y *Reg, remainder bool) *Reg {
 
 // The shifts of a word.
 var (
-	Left        = Op{prefix: 1, table: 2, opcode: 0xf7, wide: true}
-	RightSigned = Op{prefix: 2, table: 2, opcode: 0xf7, wide: true}
-	Right       = Op{prefix: 3, table: 2, opcode: 0xf7, wide: true}
+	Left        = Op{prefix: 1, table: 2, opcode: 0xf7, quad: true}
+	RightSigned = Op{prefix: 2, table: 2, opcode: 0xf7, quad: true}
+	Right       = Op{prefix: 3, table: 2, opcode: 0xf7, quad: true}
 )
 
 // Shift shifts x by n, modulo 64.
 func (f *Func) Shift(op Op, x, n *Reg) *Reg {
 	return f.word(nil, func(register int) {
-		f.vex(op, false, register, f.wordIn(scratchIndex, n), f.wordAt(scratch, x))
+		f.vex(op, Word, register, f.wordIn(scratchIndex, n), f.wordAt(scratch, x))
 	}, x, n)
 }
 
@@ -207,11 +207,11 @@ func (f *Func) Address(at Mem) *Reg { return f.read(true, opAddress, at) }
 // Load32 reads 32 unsigned bits.
 func (f *Func) Load32(at Mem) *Reg { return f.read(false, opLoad, at) }
 
-func (f *Func) read(wide bool, opcode byte, at Mem) *Reg {
-	return f.word(nil, func(register int) { f.legacy(wide, register, f.resolve(at), opcode) }, at.Base, at.Index)
+func (f *Func) read(quad bool, opcode byte, at Mem) *Reg {
+	return f.word(nil, func(register int) { f.legacy(quad, register, f.resolve(at), opcode) }, at.Base, at.Index)
 }
 
-// Load reads one word, or for a Vector one for each lane.
+// Load reads one word, or one for each lane.
 func (f *Func) Load(class Class, at Mem) *Reg {
 	if class == Word {
 		return f.read(true, opLoad, at)
@@ -225,22 +225,22 @@ func (f *Func) Store(at Mem, x *Reg) {
 	case Word:
 		f.write(true, at, x)
 	case Scalar:
-		f.storeFloat(storeScalar, false, at, x)
+		f.storeFloat(storeScalar, Scalar, at, x)
 	default:
-		f.storeFloat(storeVector, true, at, x)
+		f.storeFloat(storeVector, x.Class, at, x)
 	}
 }
 
 // Store32 writes the low half of x.
 func (f *Func) Store32(at Mem, x *Reg) { f.write(false, at, x) }
 
-func (f *Func) write(wide bool, at Mem, x *Reg) {
+func (f *Func) write(quad bool, at Mem, x *Reg) {
 	f.add(func() {
 		if x.constant {
-			f.legacy(wide, 0, f.resolve(at), 0xc7)
+			f.legacy(quad, 0, f.resolve(at), 0xc7)
 			f.dword(x.number)
 		} else {
-			f.legacy(wide, f.wordIn(scratch, x), f.resolve(at), opStore)
+			f.legacy(quad, f.wordIn(scratch, x), f.resolve(at), opStore)
 		}
 	}, nil, at.Base, at.Index, x)
 }
