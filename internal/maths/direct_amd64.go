@@ -12,7 +12,7 @@ import (
 	"github.com/adrepl/adrepl/ir"
 )
 
-// A directTile is the operands of c = a·b, for six rows and one or two vectors of columns.
+// A directTile is the operands of c = a·b, for six rows and four, eight or sixteen columns.
 // Element (i, k) of a is at the address a[i] + steps[k].a, whether or not it is flipped.
 type directTile struct {
 	a, c   [tileRows]uintptr
@@ -24,9 +24,10 @@ type directTile struct {
 const (
 	vectorWidth = 4
 	wordSize    = 8
-	// Past smallProduct multiplications, AVX-512 gains more than packing costs.
-	smallProduct = 1 << 17
 )
+
+//go:noescape
+func directSixteen(t *directTile)
 
 //go:noescape
 func directEight(t *directTile)
@@ -53,7 +54,7 @@ func isWhole(matrix [][]uint64, rows, columns int, flipped bool) bool {
 }
 
 func (p *Product) suitsDirect() bool {
-	return cpu.X86.HasAVX2 && cpu.X86.HasFMA && (!cpu.X86.HasAVX512F || p.M*p.K*p.N <= smallProduct) &&
+	return cpu.X86.HasAVX2 && cpu.X86.HasFMA &&
 		p.Kind == ir.F64 && p.M > 0 && 0 < p.K && p.K <= directDepth && vectorWidth <= p.N && p.K*p.N <= blockDepth*blockColumns &&
 		isWhole(p.A, p.M, p.K, p.Flip[0]) && isWhole(p.B, p.K, p.N, p.Flip[1])
 }
@@ -81,6 +82,10 @@ func (p *Product) multiplyDirect(ctx context.Context) (done bool, err error) {
 			}
 		}
 		column := 0
+		for ; cpu.X86.HasAVX512F && column+4*vectorWidth <= p.N; column += 4 * vectorWidth {
+			t.column = wordSize * column
+			directSixteen(&t)
+		}
 		for ; column+2*vectorWidth <= p.N; column += 2 * vectorWidth {
 			t.column = wordSize * column
 			directEight(&t)
@@ -103,11 +108,12 @@ func (p *Product) listSteps(steps []directStep, spare []uint64) {
 			steps[k].b = addressOf(p.B[k])
 		}
 	}
-	if p.Flip[1] {
-		for j, row := range p.B[:p.N] {
-			for k, word := range row[:p.K] {
-				spare[k*p.N+j] = word
-			}
+	for next := 0; p.Flip[1] && next < p.N; next += vectorWidth {
+		j := min(next, p.N-vectorWidth)
+		b0, b1, b2, b3 := p.B[j][:p.K], p.B[j+1][:p.K], p.B[j+2][:p.K], p.B[j+3][:p.K]
+		for k := range b0 {
+			to := (*[vectorWidth]uint64)(spare[k*p.N+j:])
+			to[0], to[1], to[2], to[3] = b0[k], b1[k], b2[k], b3[k]
 		}
 	}
 }

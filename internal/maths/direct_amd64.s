@@ -19,10 +19,10 @@
 	MOVQ directTile_depth(AX), DX;  \
 	ZERO(Y0); ZERO(Y1); ZERO(Y2); ZERO(Y3); ZERO(Y4); ZERO(Y5)
 
-#define FETCH \
+#define FETCH(left) \
 	MOVQ    directStep_a(SI), DI; \
 	MOVQ    directStep_b(SI), CX; \
-	VMOVUPD (CX)(BX*1), Y12
+	VMOVUPD (CX)(BX*1), left
 
 #define FOUR(a, left) \
 	VBROADCASTSD (a)(DI*1), Y14; \
@@ -44,13 +44,50 @@
 	STORE4(row, left); \
 	VMOVUPD right, 32(DI)(BX*1)
 
+#define SIXTEEN(a, left, right) \
+	VBROADCASTSD (a)(DI*1), Z14; \
+	VFMADD231PD  Z12, Z14, left; \
+	VFMADD231PD  Z13, Z14, right
+
+#define STORE16(row, left, right) \
+	STORE4(row, left); \
+	VMOVUPD right, 64(DI)(BX*1)
+
+// func directSixteen(t *directTile)
+TEXT ·directSixteen(SB), NOSPLIT, $0-8
+	START
+	ZERO(Y6); ZERO(Y7); ZERO(Y8); ZERO(Y9); ZERO(Y10); ZERO(Y11)
+
+	PCALIGN $64
+loop:
+	FETCH(Z12)
+	VMOVUPD 64(CX)(BX*1), Z13
+	SIXTEEN(R8, Z0, Z6)
+	SIXTEEN(R9, Z1, Z7)
+	SIXTEEN(R10, Z2, Z8)
+	SIXTEEN(R11, Z3, Z9)
+	SIXTEEN(R12, Z4, Z10)
+	SIXTEEN(R13, Z5, Z11)
+	NEXT
+	JNZ loop
+
+	STORE16(0, Z0, Z6)
+	STORE16(1, Z1, Z7)
+	STORE16(2, Z2, Z8)
+	STORE16(3, Z3, Z9)
+	STORE16(4, Z4, Z10)
+	STORE16(5, Z5, Z11)
+	VZEROUPPER
+	RET
+
 // func directEight(t *directTile)
 TEXT ·directEight(SB), NOSPLIT, $0-8
 	START
 	ZERO(Y6); ZERO(Y7); ZERO(Y8); ZERO(Y9); ZERO(Y10); ZERO(Y11)
 
+	PCALIGN $64
 loop:
-	FETCH
+	FETCH(Y12)
 	VMOVUPD 32(CX)(BX*1), Y13
 	EIGHT(R8, Y0, Y6)
 	EIGHT(R9, Y1, Y7)
@@ -74,8 +111,9 @@ loop:
 TEXT ·directFour(SB), NOSPLIT, $0-8
 	START
 
+	PCALIGN $64
 loop:
-	FETCH
+	FETCH(Y12)
 	FOUR(R8, Y0)
 	FOUR(R9, Y1)
 	FOUR(R10, Y2)
