@@ -152,12 +152,37 @@ func (s *scope) statement(depth int) {
 		s.Emit(ir.OpSameShape, values{s.pick(vector), s.pick(vector)})
 	case !a.Type.IsArray() && choice%3 == 0:
 		s.variables[k] = s.Math(oneOf(s.generator, ir.Min, ir.Max), a, s.arithmetic())
+	case !a.Type.IsArray() && choice > 16:
+		s.variables[k] = s.pick(f64)
 	case !a.Type.IsArray():
 		s.variables[k] = s.Binary(ir.OpAdd, a, s.arithmetic())
 	case choice == 7 && s.IntN(2) == 0:
 		s.variables[k] = s.wholeArray(a)
+	case choice > 16 && a.Type.Rank == 1:
+		s.stencil(k)
 	default:
 		s.access(k, choice%2 == 0)
+	}
+}
+
+// stencil reads and writes neighbouring elements, upwards or downwards.
+func (s *scope) stencil(k int) {
+	i := s.counters[len(s.counters)-1]
+	if s.IntN(3) == 0 {
+		i = s.Binary(ir.OpSub, ir.Index(trips), i)
+	}
+	for range 2 + s.IntN(3) {
+		a, at := s.variables[k], s.Binary(ir.OpAdd, i, ir.Index(s.IntN(4)))
+		read, write := ir.OpGet, ir.OpSet
+		if a.Type.IsSparse() {
+			read, write = ir.OpPeek, oneOf(s.generator, ir.OpPut, ir.OpAccum, ir.OpAccum)
+		}
+		if s.IntN(3) == 0 {
+			s.scalars = append(s.scalars, s.Read(read, a, at))
+		} else {
+			s.scalars = append(s.scalars, s.Binary(ir.OpDiv, s.Value(ir.OpCast, f64, at), number(7)))
+			s.variables[k] = s.Write(write, a, values{at}, s.pick(a.Type.At(1)))
+		}
 	}
 }
 

@@ -66,10 +66,7 @@ func (e *function) countedLoop(l *loop) {
 		}
 		e.Loop(func(again *x64.Label) {
 			if groups != nil {
-				if groups.hasWideStrip() {
-					groups.strip(x64.Wide, again, done)
-				}
-				groups.strip(x64.Vector, again, done)
+				groups.strips(again, done)
 			}
 			if l.Reverse {
 				e.Update(x64.Sub, l.counter, e.Int(1))

@@ -5,7 +5,7 @@ package native
 // each trip in turn. So no sum is reassociated, and the bits are the interpreter's.
 //
 // This file decides what runs in lanes. strip.go checks the indices of many groups at
-// once, and vector.go writes a group.
+// once, vector.go writes a group, and neighbours.go passes values between its lanes.
 
 import (
 	"slices"
@@ -35,6 +35,8 @@ type groupPlan struct {
 	accesses map[*ir.Instr]*access
 	// inLanes marks the instructions that run once for all the trips of a group. The others are late.
 	inLanes map[*ir.Instr]bool
+	order   []*ir.Instr             // of those in the body itself, but for postponed writes
+	lagging map[*ir.Value]*ir.Value // the carries that hold what the trip before had in lanes
 	// reductions are the carries that only gather a minimum, a maximum or a count, in
 	// which order does not matter. Each has the instruction that does it.
 	reductions map[*ir.Value]*ir.Instr
@@ -67,6 +69,7 @@ type stream struct {
 	alone   bool // its class has no other stream
 	// conditional marks a stream of which some trips may skip an access.
 	conditional bool
+	postponed   []*ir.Instr // its writes, if they end the part in lanes
 
 	pointer *x64.Reg
 	// cells are the elements that registers hold, by their offsets in bytes: through a
@@ -96,6 +99,7 @@ func (e *function) planGroups(l *loop) *groupPlan {
 	p := &groupPlan{
 		function: e, loop: l, instrs: slices.Collect(l.Body().All()), accesses: map[*ir.Instr]*access{},
 		inLanes: map[*ir.Instr]bool{}, reductions: map[*ir.Value]*ir.Instr{}, written: map[*ir.Value]bool{},
+		lagging: map[*ir.Value]*ir.Value{},
 	}
 	if len(p.instrs) > largestBody || slices.ContainsFunc(p.instrs, isBulky) {
 		return nil
@@ -103,10 +107,8 @@ func (e *function) planGroups(l *loop) *groupPlan {
 	p.Analysis = loops.Analyse(l.Instr, p.isHoistable)
 	p.findStreams()
 	p.findReductions()
+	p.scheduleBody()
 	late, gain := 0, len(p.streams)
-	for _, in := range l.Body().Instrs {
-		p.schedule(in)
-	}
 	for _, in := range p.instrs {
 		if p.inLanes[in] && (p.accesses[in] != nil || !own.IsRead(in)) {
 			gain++
@@ -288,16 +290,33 @@ func fitsLane(v *ir.Value) bool {
 // isReady reports whether all the trips' values of v are known before any trip's late part.
 func (p *groupPlan) isReady(v *ir.Value) bool {
 	step, affine := p.Step(v)
-	return fitsLane(v) && (affine && step.Known || p.inLanes[v.Def] || p.reductions[v] != nil)
+	return fitsLane(v) && (affine && step.Known || p.inLanes[v.Def] || p.reductions[v] != nil || p.lagging[v] != nil)
 }
 
 func (p *groupPlan) areReady(values ...*ir.Value) bool {
 	return !slices.ContainsFunc(values, func(v *ir.Value) bool { return !p.isReady(v) })
 }
 
+func (p *groupPlan) scheduleBody() {
+	for _, in := range p.Body().Instrs {
+		p.schedule(in)
+	}
+	// Arithmetic has a second chance, since a carry that it needs may have turned out to lag.
+	for _, in := range p.Body().Instrs {
+		if in.Op.IsScalar() && !p.skips(in) {
+			p.schedule(in)
+		}
+	}
+	for _, s := range p.streams {
+		p.postponeWrites(s)
+	}
+}
+
 // schedule puts in, with all that is within it, in lanes or else late.
 func (p *groupPlan) schedule(in *ir.Instr) {
 	if p.tryLanes(in) {
+		p.order = append(p.order, in)
+		p.findLagging()
 		return
 	}
 	for late := range (&ir.Block{Instrs: []*ir.Instr{in}}).All() {
@@ -324,7 +343,7 @@ func (p *groupPlan) tryLanes(in *ir.Instr) bool {
 func (p *groupPlan) fitsLanes(in *ir.Instr) bool {
 	if a := p.accesses[in]; a != nil {
 		switch {
-		case !a.private || a.delayed:
+		case (!a.private || a.delayed) && !p.readsOriginal(in):
 			return false
 		case emit.IsPush(in):
 			return p.areReady(in.Args[1:]...)

@@ -57,6 +57,26 @@ func (p *groupPlan) firstBase(s *stream) *x64.Reg {
 	return p.onTrip(0, s.base)
 }
 
+// strips runs a strip, if it is time for one.
+func (p *groupPlan) strips(again, done *x64.Label) {
+	p.Block(func(checked *x64.Label) {
+		remaining := p.remaining(p.loop)
+		if p.Reverse {
+			// The odd trips come first, so that the groups lie where those of a forward loop would.
+			p.JumpIf(p.Lacks(remaining, narrowLanes-1).Not(), checked)
+		} else {
+			p.JumpIf(p.Is(remaining, x64.Below, narrowLanes), checked)
+		}
+		if p.hasWideStrip() {
+			p.Block(func(narrow *x64.Label) {
+				p.JumpIf(p.Is(remaining, x64.Below, p.m.width.fewestWideTrips()), narrow)
+				p.strip(x64.Wide, again, done)
+			})
+		}
+		p.strip(x64.Vector, again, done)
+	})
+}
+
 // strip runs as many trips as can do without checks, if any, and then leaves for again or for done.
 func (p *groupPlan) strip(class x64.Class, again, done *x64.Label) {
 	p.class, p.vectors = class, map[*ir.Value]*x64.Reg{}
@@ -64,7 +84,7 @@ func (p *groupPlan) strip(class x64.Class, again, done *x64.Label) {
 		s.cells = map[int]*cell{}
 	}
 	p.Block(func(checked *x64.Label) {
-		n := p.Copy(p.wholeGroups(checked))
+		n := p.Binary(x64.And, p.remaining(p.loop), p.Int(-int64(class.Lanes())))
 		p.Rarely(p.Is(n, x64.Above, longestStrip), func() {
 			p.burnStrip(p.loop)
 			p.Set(n, p.Int(longestStrip))
@@ -74,10 +94,11 @@ func (p *groupPlan) strip(class x64.Class, again, done *x64.Label) {
 				p.admit(s, n, checked)
 			}
 		}
-		stop := p.Binary(x64.Add, p.counter, n)
+		onwards := x64.Add
 		if p.Reverse {
-			stop = p.Binary(x64.Sub, p.counter, n)
+			onwards = x64.Sub
 		}
+		stop := p.Binary(onwards, p.counter, n)
 		if class == x64.Wide {
 			p.Widely(func() { p.groups(n, stop) })
 		} else {
@@ -89,23 +110,6 @@ func (p *groupPlan) strip(class x64.Class, again, done *x64.Label) {
 		p.JumpIf(p.Compare(p.counter, x64.Equal, p.limit), done)
 		p.Jump(again)
 	})
-}
-
-// wholeGroups is as many of the remaining trips as fill groups. It jumps to refused if it is not time for one.
-func (p *groupPlan) wholeGroups(refused *x64.Label) *x64.Reg {
-	n, lanes := p.remaining(p.loop), int64(p.class.Lanes())
-	if p.class == x64.Wide {
-		p.JumpIf(p.Is(n, x64.Below, p.m.width.fewestWideTrips()), refused)
-	} else if !p.Reverse {
-		p.JumpIf(p.Is(n, x64.Below, lanes), refused)
-	}
-	if p.Reverse {
-		// The odd trips come first, so that the groups lie where those of a forward loop would.
-		if p.JumpIf(p.Lacks(n, narrowLanes-1).Not(), refused); lanes == narrowLanes {
-			return n
-		}
-	}
-	return p.Binary(x64.And, n, p.Int(-lanes))
 }
 
 // groups runs the n trips up to stop, unless one of their groups is abandoned.

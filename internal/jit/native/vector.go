@@ -30,7 +30,7 @@ func (t *trip) value(v *ir.Value) *x64.Reg {
 		return t.Plus(t.counter, t.ahead(t.number))
 	case v.Owner != nil && affine:
 		return t.Plus(t.function.scalars[v], int64(t.number)*step.N)
-	case v.Owner != nil:
+	case v.Owner != nil && t.lagging[v] == nil:
 		return t.function.scalars[v]
 	}
 	return t.scalars[v]
@@ -118,7 +118,7 @@ func (p *groupPlan) writeBack(still bool) {
 // group runs a trip in each lane. It jumps to abandoned, having done nothing, if a check in lanes fails.
 func (p *groupPlan) group(abandoned *x64.Label) {
 	body := p.Body()
-	for _, in := range body.Instrs {
+	for _, in := range p.order {
 		switch {
 		case p.inLanes[in] && in.Op == ir.OpAssert:
 			p.abandonIf(p.anyClear(p.vector(in.Args[0])), abandoned)
@@ -128,10 +128,16 @@ func (p *groupPlan) group(abandoned *x64.Label) {
 			p.instrInLanes(in)
 		}
 	}
+	for _, s := range p.streams {
+		p.writePostponed(s)
+	}
 	var late junction
+	var lagging, latest []*x64.Reg
 	for k, i := range p.carries.indices {
 		carry := body.Carried()[i]
-		if _, affine := p.Moves(carry); !affine && p.reductions[carry] == nil {
+		if _, affine := p.Moves(carry); p.lagging[carry] != nil {
+			lagging, latest = append(lagging, p.carries.vars[k]), append(latest, p.onLastTrip(p.vector(p.lagging[carry])))
+		} else if !affine && p.reductions[carry] == nil {
 			late.indices, late.vars = append(late.indices, i), append(late.vars, p.carries.vars[k])
 		}
 	}
@@ -140,6 +146,7 @@ func (p *groupPlan) group(abandoned *x64.Label) {
 		p.arrive(late, body.Yield)
 	}
 	p.trip = nil
+	p.SetAll(lagging, latest)
 	p.writeBack(false)
 	p.eachReduction(func(carry *ir.Value, in *ir.Instr, _ *x64.Reg) { p.Set(p.vectors[carry], p.vectors[in.Result()]) })
 	p.advance()
@@ -186,7 +193,7 @@ func (p *groupPlan) splitLanes(late junction) []*trip {
 		trips[number] = p.newTrip(number)
 	}
 	split := func(v *ir.Value) {
-		if v.Def == nil || !p.inLanes[v.Def] || v.IsArray() || trips[0].scalars[v] != nil {
+		if !p.inLanes[v.Def] && p.lagging[v] == nil || v.IsArray() || trips[0].scalars[v] != nil {
 			return
 		}
 		for lane, x := range p.Split(classOf(v.Type), p.toWords(v)) {
@@ -236,6 +243,8 @@ func (p *groupPlan) splat(v *ir.Value) *x64.Reg {
 func (p *groupPlan) vector(v *ir.Value) *x64.Reg {
 	if x := p.vectors[v]; x != nil {
 		return x
+	} else if next := p.lagging[v]; next != nil {
+		return p.oneTripLater(p.scalars[v], p.vector(next))
 	}
 	step, _ := p.Step(v)
 	return p.Do(x64.AddInts, p.Broadcast(p.class, p.onTrip(p.tripIn(0), v)), p.Ramp(p.class, 0, step.N*loops.Direction(p.Instr)))

@@ -120,15 +120,3 @@ func (m *Module) vex(op Op, class Class, register, source int, p place) {
 	m.operands(register, p, fitsByte(p.offset))
 	m.bytes(op.immediate...)
 }
-
-// align pads with instructions that do nothing.
-func (m *Module) align(size int) {
-	for len(m.code)%size != 0 {
-		const longest = 4
-		if size-len(m.code)%size >= longest {
-			m.bytes(0x0f, 0x1f, 0x40, 0)
-		} else {
-			m.bytes(0x90)
-		}
-	}
-}

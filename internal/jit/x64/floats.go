@@ -71,6 +71,8 @@ var (
 
 var (
 	round       = Op{prefix: packedDouble, table: 3, opcode: 0x09}
+	permute     = Op{prefix: packedDouble, table: 3, opcode: 0x01, quad: true}
+	blendByBits = Op{prefix: packedDouble, table: 3, opcode: 0x0d}
 	broadcast   = Op{prefix: packedDouble, table: 2, opcode: 0x19}
 	loadVector  = packed(0x10)
 	storeVector = packed(0x11)
@@ -183,7 +185,20 @@ func (f *Func) Reversed(x *Reg) *Reg {
 	if x.Class == Wide {
 		return f.Do(permuteWide, f.Ramp(Wide, MostLanes-1, -1), x)
 	}
-	return f.Unary(Op{prefix: packedDouble, table: 3, opcode: 0x01, quad: true}.with(0x1b), x)
+	return f.Unary(permute.with(0b00_01_10_11), x)
+}
+
+// Slide moves the lanes of x up or down by one, and puts the Scalar fill in the gap.
+func (f *Func) Slide(x, fill *Reg, up bool) *Reg {
+	switch fill = f.Broadcast(x.Class, fill); {
+	case x.Class == Wide && up:
+		return f.Do(alignWide.with(MostLanes-1), x, fill)
+	case x.Class == Wide:
+		return f.Do(alignWide.with(1), fill, x)
+	case up:
+		return f.Do(blendByBits.with(0b0001), f.Unary(permute.with(0b10_01_00_11), x), fill)
+	}
+	return f.Do(blendByBits.with(0b1000), f.Unary(permute.with(0b00_11_10_01), x), fill)
 }
 
 // Broadcast has the Word or Scalar x in every lane.

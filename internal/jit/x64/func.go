@@ -186,7 +186,6 @@ func (f *Func) Loop(body func(again *Label)) {
 	var again Label
 	l := &openLoop{start: f.position()}
 	f.loops = append(f.loops, l)
-	f.add(func() { f.align(16) }, nil)
 	f.Place(&again)
 	body(&again)
 	f.loops = f.loops[:len(f.loops)-1]

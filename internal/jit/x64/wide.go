@@ -13,6 +13,7 @@ var (
 	maskToWord  = packed(0x93)
 	blendByMask = Op{prefix: packedDouble, table: 2, opcode: 0x65}
 	permuteWide = Op{prefix: packedDouble, table: 2, opcode: 0x16}
+	alignWide   = Op{prefix: packedDouble, table: 3, opcode: 0x03}
 	insertWide  = Op{prefix: packedDouble, table: 3, opcode: 0x1a}
 )
 

@@ -127,7 +127,7 @@ func (f *Func) Binary(op WordOp, x, y *Reg) *Reg {
 	if x.constant && op != Sub {
 		x, y = y, x
 	}
-	if y.constant && (op == Add || op == Sub && y.number > 0) {
+	if y.constant && (op == Add || op == Sub && y.number >= 0) {
 		if op == Sub {
 			return f.Address(Mem{Base: x, Offset: -y.number})
 		}
