@@ -56,7 +56,7 @@ type phase struct {
 // phases are those of Final. Each hides what the ones before it look for.
 var phases = []phase{
 	{maxRounds, []pass{
-		forwardLoads, pruneSlots, splitSlots, countLoops, splitArrays, traceLengths, proveRanges,
+		forwardLoads, pruneSlots, splitSlots, countLoops, splitArrays, TraceFits, traceLengths, proveRanges,
 		fuseLoops, rematerialise, hoistChecks, hoistInvariants,
 	}},
 	{1, []pass{skipDropped, slotsToArrays}},

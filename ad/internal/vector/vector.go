@@ -121,6 +121,7 @@ func (s *sweep) widen() (wide *ir.Func, hasMatmul bool) {
 	}
 	wide = pass.Root(s.live, s.counterOnly())
 	for _, f := range append(pass.Made(), wide) {
+		opt.TraceFits(f)
 		hasMatmul = useMatmul(f, repeated) || hasMatmul
 	}
 	opt.RemoveDead(wide, pass.Made()...)
