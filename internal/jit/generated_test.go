@@ -265,8 +265,38 @@ func (s *scope) control(depth int) {
 		s.variables = slices.Clone(s.If(oneOf(s.generator, edge, s.pick(boolean)), arm, arm).Results)
 	case choice < 3:
 		s.sweeps(depth)
+	case choice == 3:
+		s.sums()
 	default:
 		s.loop(s.IntN(trips+1), depth, func(*scope) {}, func(*scope) {})
+	}
+}
+
+// sums adds a loop of several running sums, which every f64 variable then takes in.
+func (s *scope) sums() {
+	starts := make(values, 3+s.IntN(7))
+	for k := range starts {
+		starts[k] = s.pick(f64)
+	}
+	loop := s.For(ir.Index(0), s.Binary(ir.OpMul, ir.Index(s.IntN(trips+1)), s.one), starts, func(b *ir.Builder, i *ir.Value, totals values) (next values) {
+		inner := s.inner(b, s.variables)
+		inner.counters = append(inner.counters, i)
+		for _, total := range totals {
+			if k := s.IntN(len(s.variables)); s.variables[k].Type.Rank == 1 {
+				inner.access(k, true)
+			}
+			term := b.Binary(ir.OpDiv, inner.arithmetic(), b.Value(ir.OpCast, f64, b.Binary(ir.OpAdd, i, ir.Index(3))))
+			next = append(next, b.Binary(ir.OpAdd, total, term))
+		}
+		return next
+	})
+	loop.Reverse = s.IntN(2) == 0
+	for k, v := range s.variables {
+		for _, total := range loop.Results {
+			if v.Type == f64 {
+				s.variables[k] = s.Binary(ir.OpSub, total, s.Binary(ir.OpMul, s.variables[k], number(0.5)))
+			}
+		}
 	}
 }
 

@@ -8,6 +8,7 @@ package native
 // once, vector.go writes a group, and neighbours.go passes values between its lanes.
 
 import (
+	"iter"
 	"slices"
 
 	"github.com/adrepl/adrepl/internal/jit/emit"
@@ -40,6 +41,7 @@ type groupPlan struct {
 	// reductions are the carries that only gather a minimum, a maximum or a count, in
 	// which order does not matter. Each has the instruction that does it.
 	reductions map[*ir.Value]*ir.Instr
+	bundles    []*bundle
 	written    map[*ir.Value]bool // the arrays that the loop writes
 	// committed says that the lanes scheduled so far write to memory. Until then, a group can be abandoned.
 	committed bool
@@ -271,13 +273,24 @@ func (p *groupPlan) checksBefore(in *ir.Instr) bool {
 	})
 }
 
-func (p *groupPlan) findReductions() {
+// gatherers are the carries that a trip uses only to compute their next values, each with the one instruction that does.
+func (p *groupPlan) gatherers() iter.Seq2[*ir.Value, *ir.Instr] {
 	uses := map[*ir.Value]int{}
 	emit.EachOperand(p.Body().Instrs, p.Body().Yield, func(v *ir.Value) { uses[v]++ })
-	for k, carry := range p.Body().Carried() {
-		next := p.Body().Yield[k]
-		if in := next.Def; in != nil && in.Parent == p.Body() && uses[carry] == 1 && uses[next] == 1 && slices.Contains(in.Args, carry) && !p.skips(in) &&
-			(in.Op == ir.OpAdd && carry.Type == ir.I64.Type() || in.Op == ir.OpMath && (in.Math == ir.Min || in.Math == ir.Max)) {
+	return func(yield func(*ir.Value, *ir.Instr) bool) {
+		for k, carry := range p.Body().Carried() {
+			next := p.Body().Yield[k]
+			in := next.Def
+			if in != nil && in.Parent == p.Body() && uses[carry] == 1 && uses[next] == 1 && slices.Contains(in.Args, carry) && !p.skips(in) && !yield(carry, in) {
+				return
+			}
+		}
+	}
+}
+
+func (p *groupPlan) findReductions() {
+	for carry, in := range p.gatherers() {
+		if in.Op == ir.OpAdd && carry.Type == ir.I64.Type() || in.Op == ir.OpMath && (in.Math == ir.Min || in.Math == ir.Max) {
 			p.reductions[carry] = in
 		}
 	}
@@ -310,6 +323,7 @@ func (p *groupPlan) scheduleBody() {
 	for _, s := range p.streams {
 		p.postponeWrites(s)
 	}
+	p.findBundles()
 }
 
 // schedule puts in, with all that is within it, in lanes or else late.

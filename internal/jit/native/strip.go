@@ -115,12 +115,14 @@ func (p *groupPlan) strip(class x64.Class, again, done *x64.Label) {
 // groups runs the n trips up to stop, unless one of their groups is abandoned.
 func (p *groupPlan) groups(n, stop *x64.Reg) {
 	p.open(n)
+	p.openBundles()
 	p.Block(func(abandoned *x64.Label) {
 		p.Loop(func(next *x64.Label) {
 			p.group(abandoned)
 			p.JumpIf(p.Compare(p.counter, x64.NotEqual, stop), next)
 		})
 	})
+	p.closeBundles()
 	p.close()
 }
 

@@ -131,13 +131,14 @@ func (p *groupPlan) group(abandoned *x64.Label) {
 	for _, s := range p.streams {
 		p.writePostponed(s)
 	}
+	p.addToBundles()
 	var late junction
 	var lagging, latest []*x64.Reg
 	for k, i := range p.carries.indices {
 		carry := body.Carried()[i]
 		if _, affine := p.Moves(carry); p.lagging[carry] != nil {
 			lagging, latest = append(lagging, p.carries.vars[k]), append(latest, p.onLastTrip(p.vector(p.lagging[carry])))
-		} else if !affine && p.reductions[carry] == nil {
+		} else if !affine && p.reductions[carry] == nil && !p.isBundled(carry) {
 			late.indices, late.vars = append(late.indices, i), append(late.vars, p.carries.vars[k])
 		}
 	}

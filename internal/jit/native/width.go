@@ -37,7 +37,7 @@ func (w Width) fewestWideTrips() int64 {
 }
 
 func (p *groupPlan) hasWideStrip() bool {
-	return x64.HasWide() && (p.m.width == WideEverywhere || p.gainFromWidth() > 0)
+	return x64.HasWide() && len(p.bundles) == 0 && (p.m.width == WideEverywhere || p.gainFromWidth() > 0)
 }
 
 func (p *groupPlan) gainFromWidth() (gain int) {

@@ -73,6 +73,9 @@ var (
 	round       = Op{prefix: packedDouble, table: 3, opcode: 0x09}
 	permute     = Op{prefix: packedDouble, table: 3, opcode: 0x01, quad: true}
 	blendByBits = Op{prefix: packedDouble, table: 3, opcode: 0x0d}
+	evenLanes   = packed(0x14) // of each operand in turn
+	oddLanes    = packed(0x15)
+	pickHalves  = Op{prefix: packedDouble, table: 3, opcode: 0x06}
 	broadcast   = Op{prefix: packedDouble, table: 2, opcode: 0x19}
 	loadVector  = packed(0x10)
 	storeVector = packed(0x11)
@@ -232,7 +235,7 @@ func (f *Func) Split(class Class, x *Reg) []*Reg {
 // Join is the Vector of four Scalars, or the Wide of eight.
 func (f *Func) Join(lanes []*Reg) *Reg {
 	if len(lanes) == 2 {
-		return f.Do(packed(0x14), lanes[0], lanes[1])
+		return f.Do(evenLanes, lanes[0], lanes[1])
 	}
 	class, insert := Vector, Op{prefix: packedDouble, table: 3, opcode: 0x18}
 	if len(lanes) == Wide.Lanes() {
@@ -242,6 +245,14 @@ func (f *Func) Join(lanes []*Reg) *Reg {
 	return f.float(class, func(register int) {
 		f.vex(insert.with(1), class, register, f.floatIn(scratchVector, low), high.home)
 	}, low, high)
+}
+
+// Transposed gives, for each lane of four Vectors, the Vector of what they have there.
+func (f *Func) Transposed(a, b, c, d *Reg) [4]*Reg {
+	low, high := pickHalves.with(0x20), pickHalves.with(0x31)
+	evenAB, oddAB := f.Do(evenLanes, a, b), f.Do(oddLanes, a, b)
+	evenCD, oddCD := f.Do(evenLanes, c, d), f.Do(oddLanes, c, d)
+	return [4]*Reg{f.Do(low, evenAB, evenCD), f.Do(low, oddAB, oddCD), f.Do(high, evenAB, evenCD), f.Do(high, oddAB, oddCD)}
 }
 
 // AsFloat is the Scalar with the bits of the Word x.
