@@ -46,7 +46,7 @@ func StoppedAtNaN(err error) bool { return errors.Is(err, errNaN) }
 // repaired is derive under RepairNaN. It serves an outermost derivative, and all those within it.
 func (e expander) repaired(in *ir.Instr) (*ir.Func, error) {
 	key := e.key("repair", fmt.Sprint(in.Op, in.WithValue, in.Quiet), lists.Key(in.Wrt))
-	if known := in.Callee.Memo(key); known != nil {
+	if known := key.Recall(in.Callee); known != nil {
 		return known, nil
 	}
 	e.options.NaN = StopAtNaN
@@ -65,7 +65,7 @@ func (e expander) repaired(in *ir.Instr) (*ir.Func, error) {
 		f = firstOrdinary(in, ordinary, f)
 	}
 	ir.Attach(f, ir.Attached[summary](ordinary))
-	in.Callee.Remember(key, f)
+	key.Remember(in.Callee, f)
 	return f, nil
 }
 

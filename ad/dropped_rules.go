@@ -17,7 +17,7 @@ import (
 // in which a 0.0 that starts a sum, or stands for an arm's adjoint, is a strong zero.
 func (e expander) withStrongZeros(f *ir.Func, m *method) (*ir.Func, error) {
 	rule, key := *m.reverseHalf(), e.inARule().key("strong zeros")
-	if known := rule.Memo(key); known != nil {
+	if known := key.Recall(rule); known != nil {
 		return known, nil
 	}
 	if fault, err := e.nonlinearity(f, m.rules); fault != nil || err != nil {
@@ -34,7 +34,7 @@ func (e expander) withStrongZeros(f *ir.Func, m *method) (*ir.Func, error) {
 	}
 	strong, b := build.Func(rule.Name, rule.Span, rule.Params())
 	strong.Return(b.Call(d.root, slices.Concat(strong.Params(), strong.Params()[others:])...).Results[len(rule.Results):]...)
-	rule.Remember(key, strong)
+	key.Remember(rule, strong)
 	return strong, nil
 }
 

@@ -9,6 +9,7 @@ import (
 	"github.com/adrepl/adrepl/ad/internal/build"
 	"github.com/adrepl/adrepl/ad/internal/rewrite"
 	"github.com/adrepl/adrepl/internal/lists"
+	"github.com/adrepl/adrepl/internal/memo"
 	"github.com/adrepl/adrepl/internal/opt"
 	"github.com/adrepl/adrepl/ir"
 )
@@ -74,9 +75,9 @@ func newExpander(ctx context.Context, o Options) expander {
 }
 
 // key names a result, with all that it depends on.
-func (e expander) key(pass string, more ...string) ir.MemoKey {
+func (e expander) key(pass string, more ...string) memo.Key {
 	o := e.options
-	return ir.MemoKey{Pass: pass, Variant: fmt.Sprint(o.SaveAll, o.NaN, o.AsRules, e.nested, e.inRule, e.careful, more)}
+	return memo.Key{Pass: pass, Variant: fmt.Sprint(o.SaveAll, o.NaN, o.AsRules, e.nested, e.inRule, e.careful, more)}
 }
 
 // A summary is what is known of an expanded function, and all that it calls.
@@ -162,7 +163,7 @@ func (e expander) replace(b *ir.Builder, in *ir.Instr, checks *nanChecks) error 
 // derive gives the function that does what the derivative instruction in does.
 func (e expander) derive(in *ir.Instr) (*ir.Func, error) {
 	key := e.key("derive", fmt.Sprint(in.Op, in.WithValue, in.Quiet), lists.Key(in.Wrt))
-	if known := in.Callee.Memo(key); known != nil {
+	if known := key.Recall(in.Callee); known != nil {
 		return known, nil
 	}
 	if in.Op == ir.OpJet || in.Op == ir.OpLinks {
@@ -180,7 +181,7 @@ func (e expander) derive(in *ir.Instr) (*ir.Func, error) {
 	if inner.unchecked {
 		ir.Attach(d.root, &uncheckedValue{})
 	}
-	in.Callee.Remember(key, d.root)
+	key.Remember(in.Callee, d.root)
 	return d.root, nil
 }
 

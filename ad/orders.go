@@ -13,11 +13,12 @@ import (
 	"github.com/adrepl/adrepl/ad/internal/links"
 	"github.com/adrepl/adrepl/ad/internal/taylor"
 	"github.com/adrepl/adrepl/internal/lists"
+	"github.com/adrepl/adrepl/internal/memo"
 	"github.com/adrepl/adrepl/ir"
 )
 
 // deriveBeside is derive for an OpJet or an OpLinks.
-func (e expander) deriveBeside(in *ir.Instr, key ir.MemoKey) (*ir.Func, error) {
+func (e expander) deriveBeside(in *ir.Instr, key memo.Key) (*ir.Func, error) {
 	f, known, err := e.primalOf(in)
 	switch {
 	case err != nil:
@@ -38,7 +39,7 @@ func (e expander) deriveBeside(in *ir.Instr, key ir.MemoKey) (*ir.Func, error) {
 	if known.unchecked {
 		ir.Attach(f, &uncheckedValue{})
 	}
-	in.Callee.Remember(key, f)
+	key.Remember(in.Callee, f)
 	return f, nil
 }
 
@@ -54,7 +55,7 @@ func (c calculus) Linearize(f *ir.Func, fixed []*ir.Value, wrt []bool) (*ir.Func
 			key.Variant += fmt.Sprint(";", i, constant.Bits)
 		}
 	}
-	if known := f.Memo(key); known != nil {
+	if known := key.Recall(f); known != nil {
 		return known, nil
 	}
 	ruled, rule, err := c.withForwardRule(f)
@@ -76,7 +77,7 @@ func (c calculus) Linearize(f *ir.Func, fixed []*ir.Value, wrt []bool) (*ir.Func
 	if fault := linearity.Check(d.root, len(args), len(f.Results)); fault != nil {
 		return nil, notLinear(f, rule, fault)
 	}
-	f.Remember(key, d.root)
+	key.Remember(f, d.root)
 	return d.root, nil
 }
 

@@ -4,13 +4,14 @@ import (
 	"context"
 
 	"github.com/adrepl/adrepl/ad/internal/rewrite"
+	"github.com/adrepl/adrepl/internal/memo"
 	"github.com/adrepl/adrepl/ir"
 )
 
 // prepare gives root as the passes want it: without glue, and with a name on every
 // value, from which the names of its tangent and adjoint are made.
 func prepare(ctx context.Context, root *ir.Func) (*ir.Func, error) {
-	p := rewrite.Pass{Key: ir.MemoKey{Pass: "prepare"}, Needs: func(*ir.Func) bool { return true }}
+	p := rewrite.Pass{Key: memo.Key{Pass: "prepare"}, Needs: func(*ir.Func) bool { return true }}
 	p.Edit = func(f *ir.Func) error {
 		inlined := rewrite.Substitution{}
 		ir.Rebuild(f.Body, func(b *ir.Builder, in *ir.Instr) {
@@ -43,7 +44,7 @@ func isOutput(in *ir.Instr) bool { return in.Op == ir.OpHost && in.Host.Effect =
 // quiet gives root without its prints and plots, for a run that repeats an earlier one.
 func quiet(ctx context.Context, root *ir.Func) (*ir.Func, error) {
 	needs := func(f *ir.Func) bool { return f.Rules != nil || rewrite.Has(isOutput)(f) }
-	return rewrite.Pass{Key: ir.MemoKey{Pass: "quiet"}, Needs: needs, Edit: func(f *ir.Func) error {
+	return rewrite.Pass{Key: memo.Key{Pass: "quiet"}, Needs: needs, Edit: func(f *ir.Func) error {
 		ir.Rebuild(f.Body, func(b *ir.Builder, in *ir.Instr) {
 			if !isOutput(in) {
 				b.Keep(in)

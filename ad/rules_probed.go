@@ -19,7 +19,7 @@ import (
 // probingRule makes a function like a #[jvp] rule from a reverse rule of f that cannot be shown to be linear.
 func (e expander) probingRule(f *ir.Func, rules *ir.Rules) (*ir.Func, error) {
 	key := e.key("probing rule")
-	if known := f.Memo(key); known != nil {
+	if known := key.Recall(f); known != nil {
 		return known, nil
 	}
 	body, err := e.throughBody(f, rules.Wrt)
@@ -42,7 +42,7 @@ func (e expander) probingRule(f *ir.Func, rules *ir.Rules) (*ir.Func, error) {
 		// These values come from a call of f, so that an outer derivative meets the rule again.
 		return slices.Concat(once[:len(f.Results)], p.byRows(b))
 	}, build.Just(byBody...)).Results...)
-	f.Remember(key, jvp)
+	key.Remember(f, jvp)
 	return jvp, nil
 }
 

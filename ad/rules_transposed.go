@@ -74,7 +74,7 @@ func (e expander) nonlinearity(f *ir.Func, rules *ir.Rules) (*linearity.Fault, e
 func (e expander) transposedRule(f *ir.Func, rules *ir.Rules) (*ir.Func, *linearity.Fault, error) {
 	e = e.inARule()
 	key := e.key("transposed rule")
-	if known := f.Memo(key); known != nil {
+	if known := key.Recall(f); known != nil {
 		return known, nil, nil
 	}
 	if fault, err := e.nonlinearity(f, rules); fault != nil || err != nil {
@@ -100,14 +100,14 @@ func (e expander) transposedRule(f *ir.Func, rules *ir.Rules) (*ir.Func, *linear
 	results := b.Call(d.root, slices.Concat(xs, zeros, sparseAll(b, dxs))...).Results
 	ys := results[:len(f.Results)]
 	jvp.Return(slices.Concat(ys, fitAll(b, results[len(pull.Results):], lists.Filter(ys, hasFloats)))...)
-	f.Remember(key, jvp)
+	key.Remember(f, jvp)
 	return jvp, nil, nil
 }
 
 // pullback makes the function from the arguments of f and a seed to its results and what its reverse rule gives.
 func (e expander) pullback(f *ir.Func, rules *ir.Rules) (*ir.Func, error) {
 	key := e.inARule().key("pullback")
-	if known := f.Memo(key); known != nil {
+	if known := key.Recall(f); known != nil {
 		return known, nil
 	}
 	m := &method{rules: rules}
@@ -133,6 +133,6 @@ func (e expander) pullback(f *ir.Func, rules *ir.Rules) (*ir.Func, error) {
 	}
 	transpose := e.inARule().ordinary().ruleTranspose(b.Span, m, xs, ys, m.rules.Wrt, floatMask(f.Results))
 	pull.Return(slices.Concat(ys, b.Inline(transpose, slices.Concat(xs, ys, frames, seeds)))...)
-	f.Remember(key, pull)
+	key.Remember(f, pull)
 	return pull, nil
 }

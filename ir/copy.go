@@ -99,7 +99,7 @@ func (c *Copier) Splice(b *Builder, from *Block) []*Value {
 // Shell is a function with the name, result types and marks of f, and an empty body.
 func (f *Func) Shell() *Func {
 	shell := *f
-	shell.Body, shell.memo, shell.attached = &Block{}, nil, nil
+	shell.Body, shell.attached = &Block{}, nil
 	return &shell
 }
 

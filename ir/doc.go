@@ -27,6 +27,6 @@
 // length: it is zero wherever nothing was written. So a zero costs nothing and
 // needs no shape, and adding two costs no more than it took to write the smaller.
 //
-// A finished Func never changes. A pass copies what it rewrites, and may keep
-// its result in the memo of its input, which is then the compiler's cache.
+// A finished Func never changes. A pass copies what it rewrites, and may
+// [Attach] its result to its input, which is then the compiler's cache.
 package ir

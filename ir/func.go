@@ -29,7 +29,6 @@ type Func struct {
 	Replay   bool
 	Schedule *Schedule
 
-	memo     map[MemoKey]*Func
 	attached map[any]any // from (*T)(nil) to a *T: see Attach
 }
 

@@ -2,7 +2,6 @@ package ir
 
 import (
 	"fmt"
-	"slices"
 	"sort"
 	"strings"
 	"sync"
@@ -126,12 +125,4 @@ func (e *Error) All() (all []*Error) {
 		all = append(all, e)
 	}
 	return all
-}
-
-// Chain links copies of some errors, and gives the first.
-func Chain(errors []*Error) (first *Error) {
-	for _, e := range slices.Backward(errors) {
-		first = &Error{Span: e.Span, Message: e.Message, Help: e.Help, Next: first}
-	}
-	return first
 }

@@ -14,6 +14,7 @@ import (
 	"context"
 	"slices"
 
+	"github.com/adrepl/adrepl/internal/memo"
 	"github.com/adrepl/adrepl/ir"
 )
 
@@ -26,8 +27,8 @@ const (
 	optimal
 )
 
-func (l level) key() ir.MemoKey {
-	return ir.MemoKey{Pass: "opt", Variant: [...]string{"runnable", "clean", "optimal"}[l]}
+func (l level) key() memo.Key {
+	return memo.Key{Pass: "opt", Variant: [...]string{"runnable", "clean", "optimal"}[l]}
 }
 
 // Clean tidies f and its callees between two levels of differentiation. The result
@@ -78,13 +79,13 @@ type optimiser struct {
 
 func run(ctx context.Context, root *ir.Func, l level) (*ir.Func, error) {
 	o := &optimiser{ctx: ctx, level: l, sizes: map[*ir.Func]int{}}
-	done := func(f *ir.Func) bool { return f.Memo(l.key()) != nil }
+	done := func(f *ir.Func) bool { return l.key().Recall(f) != nil }
 	for _, component := range ir.Components(done, root) {
 		if err := o.component(component); err != nil {
 			return nil, err
 		}
 	}
-	return root.Memo(l.key()), nil
+	return l.key().Recall(root), nil
 }
 
 func (o *optimiser) component(c ir.Component) error {
@@ -117,8 +118,8 @@ func (o *optimiser) component(c ir.Component) error {
 		}
 	}
 	for _, f := range c.Funcs {
-		f.Remember(o.level.key(), o.fresh[f])
-		o.fresh[f].Remember(o.level.key(), o.fresh[f])
+		o.level.key().Remember(f, o.fresh[f])
+		o.level.key().Remember(o.fresh[f], o.fresh[f])
 	}
 	return nil
 }
@@ -128,7 +129,7 @@ func (o *optimiser) version(f *ir.Func) *ir.Func {
 	if g := o.fresh[f]; g != nil {
 		return g
 	}
-	return f.Memo(o.level.key())
+	return o.level.key().Recall(f)
 }
 
 func (o *optimiser) improve(f *ir.Func) error {

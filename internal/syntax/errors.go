@@ -3,6 +3,7 @@ package syntax
 import (
 	"fmt"
 	"regexp"
+	"slices"
 	"strings"
 	"sync"
 	"unicode"
@@ -136,4 +137,12 @@ func (p *parser) blameFloorDivision() {
 			panic(failure{warning})
 		}
 	}
+}
+
+// Chain links copies of some errors, and gives the first.
+func Chain(errors []*ir.Error) (first *ir.Error) {
+	for _, e := range slices.Backward(errors) {
+		first = &ir.Error{Span: e.Span, Message: e.Message, Help: e.Help, Next: first}
+	}
+	return first
 }

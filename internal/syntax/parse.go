@@ -114,9 +114,9 @@ func (p *parser) run(parse func()) (err error) {
 			panic(r)
 		}
 		if last, isFault := err.(*ir.Error); isFault {
-			err = ir.Chain(append(p.errors, last))
+			err = Chain(append(p.errors, last))
 		} else if err == nil && len(p.errors) > 0 {
-			err = ir.Chain(p.errors)
+			err = Chain(p.errors)
 		}
 	}()
 	if len(p.scanner.text) > MaxInputBytes {

@@ -8,6 +8,7 @@ import (
 	"slices"
 
 	"github.com/adrepl/adrepl/ad/internal/rewrite"
+	"github.com/adrepl/adrepl/internal/memo"
 	"github.com/adrepl/adrepl/ir"
 )
 
@@ -16,7 +17,7 @@ import (
 // pass through no loop.
 func Static(ctx context.Context, f *ir.Func, always bool) (*ir.Func, error) {
 	return rewrite.Pass{
-		Key:   ir.MemoKey{Pass: "static", Variant: fmt.Sprint(always)},
+		Key:   memo.Key{Pass: "static", Variant: fmt.Sprint(always)},
 		Needs: rewrite.Has(func(in *ir.Instr) bool { return in.Op == ir.OpTape }),
 		Edit:  func(f *ir.Func) error { return lowerStatic(f, always) },
 	}.Run(ctx, f)
@@ -25,7 +26,7 @@ func Static(ctx context.Context, f *ir.Func, always bool) (*ir.Func, error) {
 // Stack gives f with stores and loads in place of its pushes and pops.
 func Stack(ctx context.Context, f *ir.Func) (*ir.Func, error) {
 	return rewrite.Pass{
-		Key:   ir.MemoKey{Pass: "stack"},
+		Key:   memo.Key{Pass: "stack"},
 		Needs: rewrite.Has(func(in *ir.Instr) bool { return in.Slot != nil }),
 		Edit:  func(f *ir.Func) error { lowerToStack(f.Body); return nil },
 	}.Run(ctx, f)

@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/adrepl/adrepl/internal/lists"
+	"github.com/adrepl/adrepl/internal/memo"
 	"github.com/adrepl/adrepl/ir"
 )
 
@@ -13,7 +14,7 @@ import (
 // and only of the functions that need it or call one that does.
 type Pass struct {
 	// Key is what each result is remembered under. A result is its own result too.
-	Key   ir.MemoKey
+	Key   memo.Key
 	Needs func(*ir.Func) bool
 	Edit  func(*ir.Func) error
 	// CallsOnly leaves alone the functions that are differentiated but not called.
@@ -27,7 +28,7 @@ func (p Pass) Run(ctx context.Context, root *ir.Func) (*ir.Func, error) {
 		called := p.calledFrom(root)
 		skip = func(f *ir.Func) bool { return !called[f] }
 	}
-	changed := func(f *ir.Func) bool { return p.IsDone(f) && f.Memo(p.Key) != f }
+	changed := func(f *ir.Func) bool { return p.IsDone(f) && p.Key.Recall(f) != f }
 	for _, component := range ir.Components(skip, root) {
 		if err := ctx.Err(); err != nil {
 			return nil, err
@@ -45,16 +46,16 @@ func (p Pass) Run(ctx context.Context, root *ir.Func) (*ir.Func, error) {
 			}
 		}
 		for i, f := range component.Funcs {
-			f.Remember(p.Key, results[i])
-			results[i].Remember(p.Key, results[i])
+			p.Key.Remember(f, results[i])
+			p.Key.Remember(results[i], results[i])
 		}
 	}
-	return root.Memo(p.Key), nil
+	return p.Key.Recall(root), nil
 }
 
 // IsDone reports whether the pass has finished with f. During an edit, it is
 // false only of the callees that call the edited function in turn.
-func (p Pass) IsDone(f *ir.Func) bool { return f.Memo(p.Key) != nil }
+func (p Pass) IsDone(f *ir.Func) bool { return p.Key.Recall(f) != nil }
 
 func (p Pass) follows(in *ir.Instr) bool {
 	return in.Callee != nil && (!p.CallsOnly || in.Op == ir.OpCall)
@@ -90,7 +91,7 @@ func (p Pass) clone(funcs []*ir.Func) []*ir.Func {
 			case cloneOf[in.Callee] != nil:
 				in.Callee = cloneOf[in.Callee]
 			default:
-				in.Callee = in.Callee.Memo(p.Key)
+				in.Callee = p.Key.Recall(in.Callee)
 			}
 		}
 	}

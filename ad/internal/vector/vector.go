@@ -20,6 +20,7 @@ import (
 	"github.com/adrepl/adrepl/ad/internal/rewrite"
 	"github.com/adrepl/adrepl/ad/internal/shadow"
 	"github.com/adrepl/adrepl/internal/lists"
+	"github.com/adrepl/adrepl/internal/memo"
 	"github.com/adrepl/adrepl/internal/opt"
 	"github.com/adrepl/adrepl/ir"
 )
@@ -39,7 +40,7 @@ const (
 // differentiated again, so that an outer derivative sees one sweep and not all the lanes.
 func Group(ctx context.Context, f *ir.Func) (*ir.Func, error) {
 	return rewrite.Pass{
-		Key:   ir.MemoKey{Pass: "vector"},
+		Key:   memo.Key{Pass: "vector"},
 		Needs: rewrite.Has(func(in *ir.Instr) bool { return in.Sweeps }),
 		Edit: func(f *ir.Func) error {
 			ir.Rebuild(f.Body, func(b *ir.Builder, in *ir.Instr) {

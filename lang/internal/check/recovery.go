@@ -68,7 +68,7 @@ func (c *Checker) declareFaulty(s syntax.Stmt) {
 // StopIfFaulty fails with all the errors so far, if there are any.
 func (c *Checker) StopIfFaulty() {
 	if len(c.problems) > 0 {
-		fault.Abort(ir.Chain(c.problems))
+		fault.Abort(syntax.Chain(c.problems))
 	}
 }
 
