@@ -7,6 +7,7 @@ package proof
 var poisons = []string{"sqrt(a - a)", "(a * INF)", "sqrt(-1.0 - a * a)", "log(a - a)", "exp(800.0 + a * a)", "(1.0 / (a - a))"}
 
 // drops are ways to compute b, and to drop on the way the poison p or some other.
+// Each gives b to the last bit, since a program may go on to compare the two.
 var drops = []string{
 	"if sin(a) < 2.0 { b } else { p }",
 	"if p == 1.0 { a } else { b }",
@@ -15,7 +16,7 @@ var drops = []string{
 	"let mut r = p; while r != b { r = b; } if p == b { b } else { r }",
 	"[p, b][(sin(a) < 2.0) as i64]",
 	"let mut w = [p; 2]; w[1] = b; w[1]",
-	"let mut w = sqrt([a - a; 20]); for i in 0..20 { w[i] = b; } mean(w)",
+	"let mut w = sqrt([a - a; 20]); for i in 0..20 { w[i] = b; } b + sum(w - b)",
 	"let mut w = [b]; w.push(p); (w + [0.0, 1.0] * w * [0.0, p])[0]",
 	"matmul([[1.0, 0.0], [p, p]], [[b], [a]])[0][0]",
 	"max(b, sqrt(a - a) - 2e5)",
