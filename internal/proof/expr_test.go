@@ -200,7 +200,11 @@ func (s scope) floatOptions(sub func(*typ) expr) []option[expr] {
 	}
 }
 
-func logSumExp(floats []dual) dual { return total(mapped(floats, dual.exp)).log() }
+// logSumExp shifts its floats, or else the square of the sum would overflow in a second derivative.
+func logSumExp(floats []dual) dual {
+	top := dual{slices.Max(mapped(floats, func(x dual) float64 { return x[0] }))}
+	return total(mapped(floats, func(x dual) dual { return x.minus(top).exp() })).log().plus(top)
+}
 
 func (s scope) reductionOptions(sub func(*typ) expr) []option[expr] {
 	reduce := func(weight int, format string, f func([]dual) dual, from ...*typ) option[expr] {
