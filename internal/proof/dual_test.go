@@ -80,6 +80,10 @@ func (a dual) exp() dual  { return a.chain(math.Exp, dual.exp) }
 func (a dual) log() dual  { return a.chain(math.Log, func(x dual) dual { return x.power(-1) }) }
 func (a dual) sqrt() dual { return a.power(0.5) }
 
+func (a dual) log1p() dual {
+	return a.chain(math.Log1p, func(x dual) dual { return dual{1}.plus(x).power(-1) })
+}
+
 func (a dual) tanh() dual {
 	return a.chain(math.Tanh, func(x dual) dual { return dual{1}.minus(x.tanh().power(2)) })
 }

@@ -138,7 +138,7 @@ func (s scope) maths() []formula {
 		{"erf(%s)", dual.erf}, {"sigmoid(%s)", dual.sigmoid},
 		{"softplus(%s)", func(x dual) dual { return x.exp().plus(dual{1}).log() }},
 		{"exp(%s.sin())", func(x dual) dual { return x.sin().exp() }},
-		{"log(1.0 + %s ** 2)", func(x dual) dual { return x.onePlusSquare().log() }},
+		{"log(1.0 + %s ** 2)", func(x dual) dual { return x.times(x).log1p() }},
 		{"sqrt(1.0 + %s ** 2)", func(x dual) dual { return x.onePlusSquare().sqrt() }},
 		{"tan(sin(%s))", func(x dual) dual { return x.sin().sin().over(x.sin().cos()) }},
 		{"asin(0.5 * cos(%s))", func(x dual) dual {
