@@ -138,7 +138,7 @@ func (s scope) maths() []formula {
 		{"erf(%s)", dual.erf}, {"sigmoid(%s)", dual.sigmoid},
 		{"softplus(%s)", func(x dual) dual { return x.exp().plus(dual{1}).log() }},
 		{"exp(%s.sin())", func(x dual) dual { return x.sin().exp() }},
-		{"log(1.0 + %s ** 2)", func(x dual) dual { return x.times(x).log1p() }},
+		{"log(1.0 + %s ** 2)", func(x dual) dual { return x.onePlusSquare().log() }},
 		{"sqrt(1.0 + %s ** 2)", func(x dual) dual { return x.onePlusSquare().sqrt() }},
 		{"tan(sin(%s))", func(x dual) dual { return x.sin().sin().over(x.sin().cos()) }},
 		{"asin(0.5 * cos(%s))", func(x dual) dual {
@@ -146,7 +146,7 @@ func (s scope) maths() []formula {
 			return x.over(dual{1}.minus(x.times(x)).sqrt()).atan()
 		}},
 		{"sinh(tanh(%s))", func(x dual) dual { return x.tanh().exp().minus(x.tanh().scale(-1).exp()).scale(0.5) }},
-		{"log1p(%s ** 2)", func(x dual) dual { return x.onePlusSquare().log() }},
+		{"log1p(%s ** 2)", func(x dual) dual { return x.times(x).log1p() }},
 		{"cbrt(2.0 + sin(%s))", func(x dual) dual { return x.sin().plus(dual{2}).power(1.0 / 3) }},
 		{"(%s ** 2)", func(x dual) dual { return x.times(x) }},
 		{"(cos(%s) ** 3)", func(x dual) dual { return x.cos().power(3) }},
