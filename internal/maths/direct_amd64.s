@@ -24,87 +24,51 @@
 	MOVQ    directStep_b(SI), CX; \
 	VMOVUPD (CX)(BX*1), left
 
-#define FOUR(a, left) \
-	VBROADCASTSD (a)(DI*1), Y14; \
-	VFMADD231PD  Y12, Y14, left
-
-#define EIGHT(a, left, right) \
-	FOUR(a, left); \
-	VFMADD231PD Y13, Y14, right
+#define STEP(a, x, b, sum) \
+	VBROADCASTSD (a)(DI*1), x; \
+	VFMADD231PD  b, x, sum
 
 #define NEXT \
 	ADDQ $directStep__size, SI; \
 	DECQ DX
 
-#define STORE4(row, left) \
+#define STORE(row, left) \
 	MOVQ    (directTile_c+8*row)(AX), DI; \
 	VMOVUPD left, (DI)(BX*1)
 
-#define STORE8(row, left, right) \
-	STORE4(row, left); \
-	VMOVUPD right, 32(DI)(BX*1)
-
-#define SIXTEEN(a, left, right) \
-	VBROADCASTSD (a)(DI*1), Z14; \
-	VFMADD231PD  Z12, Z14, left; \
-	VFMADD231PD  Z13, Z14, right
-
-#define STORE16(row, left, right) \
-	STORE4(row, left); \
-	VMOVUPD right, 64(DI)(BX*1)
+// TILE is a kernel for two vectors of columns, each of size bytes. It takes the registers for b,
+// for an element of a, and for the left and right sums of each row.
+#define TILE(size, bl, br, x, l0, r0, l1, r1, l2, r2, l3, r3, l4, r4, l5, r5) \
+	START; \
+	ZERO(Y6); ZERO(Y7); ZERO(Y8); ZERO(Y9); ZERO(Y10); ZERO(Y11); \
+	PCALIGN $64; \
+loop: \
+	FETCH(bl); \
+	VMOVUPD size(CX)(BX*1), br; \
+	STEP(R8, x, bl, l0); VFMADD231PD br, x, r0; \
+	STEP(R9, x, bl, l1); VFMADD231PD br, x, r1; \
+	STEP(R10, x, bl, l2); VFMADD231PD br, x, r2; \
+	STEP(R11, x, bl, l3); VFMADD231PD br, x, r3; \
+	STEP(R12, x, bl, l4); VFMADD231PD br, x, r4; \
+	STEP(R13, x, bl, l5); VFMADD231PD br, x, r5; \
+	NEXT; \
+	JNZ loop; \
+	STORE(0, l0); VMOVUPD r0, size(DI)(BX*1); \
+	STORE(1, l1); VMOVUPD r1, size(DI)(BX*1); \
+	STORE(2, l2); VMOVUPD r2, size(DI)(BX*1); \
+	STORE(3, l3); VMOVUPD r3, size(DI)(BX*1); \
+	STORE(4, l4); VMOVUPD r4, size(DI)(BX*1); \
+	STORE(5, l5); VMOVUPD r5, size(DI)(BX*1); \
+	VZEROUPPER
 
 // func directSixteen(t *directTile)
 TEXT ·directSixteen(SB), NOSPLIT, $0-8
-	START
-	ZERO(Y6); ZERO(Y7); ZERO(Y8); ZERO(Y9); ZERO(Y10); ZERO(Y11)
-
-	PCALIGN $64
-loop:
-	FETCH(Z12)
-	VMOVUPD 64(CX)(BX*1), Z13
-	SIXTEEN(R8, Z0, Z6)
-	SIXTEEN(R9, Z1, Z7)
-	SIXTEEN(R10, Z2, Z8)
-	SIXTEEN(R11, Z3, Z9)
-	SIXTEEN(R12, Z4, Z10)
-	SIXTEEN(R13, Z5, Z11)
-	NEXT
-	JNZ loop
-
-	STORE16(0, Z0, Z6)
-	STORE16(1, Z1, Z7)
-	STORE16(2, Z2, Z8)
-	STORE16(3, Z3, Z9)
-	STORE16(4, Z4, Z10)
-	STORE16(5, Z5, Z11)
-	VZEROUPPER
+	TILE(64, Z12, Z13, Z14, Z0, Z6, Z1, Z7, Z2, Z8, Z3, Z9, Z4, Z10, Z5, Z11)
 	RET
 
 // func directEight(t *directTile)
 TEXT ·directEight(SB), NOSPLIT, $0-8
-	START
-	ZERO(Y6); ZERO(Y7); ZERO(Y8); ZERO(Y9); ZERO(Y10); ZERO(Y11)
-
-	PCALIGN $64
-loop:
-	FETCH(Y12)
-	VMOVUPD 32(CX)(BX*1), Y13
-	EIGHT(R8, Y0, Y6)
-	EIGHT(R9, Y1, Y7)
-	EIGHT(R10, Y2, Y8)
-	EIGHT(R11, Y3, Y9)
-	EIGHT(R12, Y4, Y10)
-	EIGHT(R13, Y5, Y11)
-	NEXT
-	JNZ loop
-
-	STORE8(0, Y0, Y6)
-	STORE8(1, Y1, Y7)
-	STORE8(2, Y2, Y8)
-	STORE8(3, Y3, Y9)
-	STORE8(4, Y4, Y10)
-	STORE8(5, Y5, Y11)
-	VZEROUPPER
+	TILE(32, Y12, Y13, Y14, Y0, Y6, Y1, Y7, Y2, Y8, Y3, Y9, Y4, Y10, Y5, Y11)
 	RET
 
 // func directFour(t *directTile)
@@ -114,20 +78,20 @@ TEXT ·directFour(SB), NOSPLIT, $0-8
 	PCALIGN $64
 loop:
 	FETCH(Y12)
-	FOUR(R8, Y0)
-	FOUR(R9, Y1)
-	FOUR(R10, Y2)
-	FOUR(R11, Y3)
-	FOUR(R12, Y4)
-	FOUR(R13, Y5)
+	STEP(R8, Y14, Y12, Y0)
+	STEP(R9, Y14, Y12, Y1)
+	STEP(R10, Y14, Y12, Y2)
+	STEP(R11, Y14, Y12, Y3)
+	STEP(R12, Y14, Y12, Y4)
+	STEP(R13, Y14, Y12, Y5)
 	NEXT
 	JNZ loop
 
-	STORE4(0, Y0)
-	STORE4(1, Y1)
-	STORE4(2, Y2)
-	STORE4(3, Y3)
-	STORE4(4, Y4)
-	STORE4(5, Y5)
+	STORE(0, Y0)
+	STORE(1, Y1)
+	STORE(2, Y2)
+	STORE(3, Y3)
+	STORE(4, Y4)
+	STORE(5, Y5)
 	VZEROUPPER
 	RET

@@ -26,79 +26,48 @@
 	VMOVUPD left, (DI);              \
 	VMOVUPD right, size(DI)
 
-#define STEP256(a, left, right) \
-	VBROADCASTSD (a)(CX*8), Y14; \
-	VFMADD231PD  Y12, Y14, left; \
-	VFMADD231PD  Y13, Y14, right
+#define STEP(a, bl, br, x, left, right) \
+	VBROADCASTSD (a)(CX*8), x; \
+	VFMADD231PD  bl, x, left;  \
+	VFMADD231PD  br, x, right
 
-#define STEP512(a, left, right) \
-	VBROADCASTSD (a)(CX*8), Z14; \
-	VFMADD231PD  Z12, Z14, left; \
-	VFMADD231PD  Z13, Z14, right
-
-#define NEXT(size) \
-	ADDQ $size, SI; \
-	INCQ CX;        \
-	CMPQ CX, DX
+// TILE is a kernel for two vectors of columns, each of size bytes. It takes the registers for b,
+// for an element of a, and for the left and right sums of each row.
+#define TILE(size, bl, br, x, l0, r0, l1, r1, l2, r2, l3, r3, l4, r4, l5, r5) \
+	START; \
+	LOAD(0, size, l0, r0); \
+	LOAD(1, size, l1, r1); \
+	LOAD(2, size, l2, r2); \
+	LOAD(3, size, l3, r3); \
+	LOAD(4, size, l4, r4); \
+	LOAD(5, size, l5, r5); \
+loop: \
+	VMOVUPD (SI), bl; \
+	VMOVUPD size(SI), br; \
+	STEP(R8, bl, br, x, l0, r0); \
+	STEP(R9, bl, br, x, l1, r1); \
+	STEP(R10, bl, br, x, l2, r2); \
+	STEP(R11, bl, br, x, l3, r3); \
+	STEP(R12, bl, br, x, l4, r4); \
+	STEP(R13, bl, br, x, l5, r5); \
+	ADDQ $(2*size), SI; \
+	INCQ CX; \
+	CMPQ CX, DX; \
+	JLT loop; \
+	STORE(0, size, l0, r0); \
+	STORE(1, size, l1, r1); \
+	STORE(2, size, l2, r2); \
+	STORE(3, size, l3, r3); \
+	STORE(4, size, l4, r4); \
+	STORE(5, size, l5, r5); \
+	VZEROUPPER
 
 // func tileAVX2(t *tile)
 TEXT ·tileAVX2(SB), NOSPLIT, $0-8
-	START
-	LOAD(0, 32, Y0, Y1)
-	LOAD(1, 32, Y2, Y3)
-	LOAD(2, 32, Y4, Y5)
-	LOAD(3, 32, Y6, Y7)
-	LOAD(4, 32, Y8, Y9)
-	LOAD(5, 32, Y10, Y11)
-
-loop:
-	VMOVUPD (SI), Y12
-	VMOVUPD 32(SI), Y13
-	STEP256(R8, Y0, Y1)
-	STEP256(R9, Y2, Y3)
-	STEP256(R10, Y4, Y5)
-	STEP256(R11, Y6, Y7)
-	STEP256(R12, Y8, Y9)
-	STEP256(R13, Y10, Y11)
-	NEXT(64)
-	JLT loop
-
-	STORE(0, 32, Y0, Y1)
-	STORE(1, 32, Y2, Y3)
-	STORE(2, 32, Y4, Y5)
-	STORE(3, 32, Y6, Y7)
-	STORE(4, 32, Y8, Y9)
-	STORE(5, 32, Y10, Y11)
-	VZEROUPPER
+	TILE(32, Y12, Y13, Y14, Y0, Y1, Y2, Y3, Y4, Y5, Y6, Y7, Y8, Y9, Y10, Y11)
 	RET
 
 // func tileAVX512(t *tile)
 TEXT ·tileAVX512(SB), NOSPLIT, $0-8
-	START
-	LOAD(0, 64, Z0, Z1)
-	LOAD(1, 64, Z2, Z3)
-	LOAD(2, 64, Z4, Z5)
-	LOAD(3, 64, Z6, Z7)
-	LOAD(4, 64, Z8, Z9)
-	LOAD(5, 64, Z10, Z11)
-
-loop:
-	VMOVUPD (SI), Z12
-	VMOVUPD 64(SI), Z13
-	STEP512(R8, Z0, Z1)
-	STEP512(R9, Z2, Z3)
-	STEP512(R10, Z4, Z5)
-	STEP512(R11, Z6, Z7)
-	STEP512(R12, Z8, Z9)
-	STEP512(R13, Z10, Z11)
-	NEXT(128)
-	JLT loop
-
-	STORE(0, 64, Z0, Z1)
-	STORE(1, 64, Z2, Z3)
-	STORE(2, 64, Z4, Z5)
-	STORE(3, 64, Z6, Z7)
-	STORE(4, 64, Z8, Z9)
-	STORE(5, 64, Z10, Z11)
-	VZEROUPPER
+	TILE(64, Z12, Z13, Z14, Z0, Z1, Z2, Z3, Z4, Z5, Z6, Z7, Z8, Z9, Z10, Z11)
 	RET
