@@ -165,6 +165,13 @@ func (s *scope) statement(depth int) {
 	}
 }
 
+func (g *generator) opsFor(array *ir.Value) (read, write ir.Op) {
+	if array.Type.IsSparse() {
+		return ir.OpPeek, oneOf(g, ir.OpPut, ir.OpAccum, ir.OpAccum)
+	}
+	return ir.OpGet, ir.OpSet
+}
+
 // stencil reads and writes neighbouring elements, upwards or downwards.
 func (s *scope) stencil(k int) {
 	i := s.counters[len(s.counters)-1]
@@ -173,10 +180,7 @@ func (s *scope) stencil(k int) {
 	}
 	for range 2 + s.IntN(3) {
 		a, at := s.variables[k], s.Binary(ir.OpAdd, i, ir.Index(s.IntN(4)))
-		read, write := ir.OpGet, ir.OpSet
-		if a.Type.IsSparse() {
-			read, write = ir.OpPeek, oneOf(s.generator, ir.OpPut, ir.OpAccum, ir.OpAccum)
-		}
+		read, write := s.opsFor(a)
 		if s.IntN(3) == 0 {
 			s.scalars = append(s.scalars, s.Read(read, a, at))
 		} else {
@@ -195,10 +199,7 @@ func (s *scope) access(k int, reads bool) {
 			slices.Reverse(path)
 		}
 	}
-	read, write := ir.OpGet, ir.OpSet
-	if a.Type.IsSparse() {
-		read, write = ir.OpPeek, oneOf(s.generator, ir.OpPut, ir.OpAccum, ir.OpAccum)
-	}
+	read, write := s.opsFor(a)
 	if a.Type.Rank > 1 && !reads && s.IntN(3) == 0 {
 		// Take a row out, write to it, and put it back.
 		row := s.Read(read, a, path[0])

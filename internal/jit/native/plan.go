@@ -316,7 +316,7 @@ func (p *groupPlan) scheduleBody() {
 	}
 	// Arithmetic has a second chance, since a carry that it needs may have turned out to lag.
 	for _, in := range p.Body().Instrs {
-		if in.Op.IsScalar() && !p.skips(in) {
+		if in.Op.IsScalar() {
 			p.schedule(in)
 		}
 	}
@@ -328,6 +328,9 @@ func (p *groupPlan) scheduleBody() {
 
 // schedule puts in, with all that is within it, in lanes or else late.
 func (p *groupPlan) schedule(in *ir.Instr) {
+	if p.skips(in) {
+		return
+	}
 	if p.tryLanes(in) {
 		p.order = append(p.order, in)
 		p.findLagging()

@@ -120,9 +120,9 @@ func (p *groupPlan) group(abandoned *x64.Label) {
 	body := p.Body()
 	for _, in := range p.order {
 		switch {
-		case p.inLanes[in] && in.Op == ir.OpAssert:
+		case in.Op == ir.OpAssert:
 			p.abandonIf(p.anyClear(p.vector(in.Args[0])), abandoned)
-		case p.inLanes[in] && own.IsRead(in) && p.accesses[in] == nil:
+		case own.IsRead(in) && p.accesses[in] == nil:
 			p.gather(in, abandoned)
 		default:
 			p.instrInLanes(in)
