@@ -14,13 +14,16 @@ import (
 func TestEveryCaseInC(t *testing.T) {
 	batch, refused := exporttest.NewBatch(t), 0
 	unexportable := regexp.MustCompile(`cannot be exported|returns a function|too many to write`)
-	// Such sizes are there to show a cost. In C that can be quadratic, and the stack is smaller: see docs/export.md.
-	hugeSize := regexp.MustCompile(`([ (])(\d{2,3}|\d_?\d{3})_?000([,)])`)
+	// Such sizes are there to show a cost, which in C can be quadratic: see docs/export.md.
+	hugeSize := regexp.MustCompile(`([ (])(\d{3}|\d_?\d{3})_?000([,)])`)
 	exporttest.EachCase(t, "../../testdata/cases", func(t *testing.T, s *exporttest.Session, expression string) {
 		if strings.Contains(t.Name(), "too_large") {
 			return // C has no --max-memory
 		}
 		expression = hugeSize.ReplaceAllString(expression, "${1}2000$3")
+		if expression == "grad(deep)(2.0, 50000)" {
+			expression = "grad(deep)(2.0, 2000)" // C allows less recursion: see docs/export.md
+		}
 		tolerance := 1e-10
 		if strings.Contains(s.Ask(":type "+expression).Output+expression, "f32") {
 			tolerance = 1e-5
