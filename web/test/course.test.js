@@ -140,6 +140,42 @@ test("work is kept between visits, and grade.py marks its download", () =>
     assert.match(marks.toString(), /student\.ipynb,pass,(fail,)+1\b/);
   }));
 
+test("a save that is still under way causes no conflict with the next, and hides no edit", () =>
+  site.visit(async (page) => {
+    await enter(page);
+    await scratch(page, ["1 + 1"]);
+    const outcome = await page.evaluate(async () => {
+      const { context, model } = jupyterapp.shell.currentWidget;
+      const { contents } = jupyterapp.serviceManager;
+      const pause = (ms) => new Promise((resolve) => setTimeout(resolve, ms));
+      const store = contents.save.bind(contents);
+      /** Saves, and does `act` between the write and the document's hearing of it. */
+      function saveAnd(act) {
+        contents.save = async (...file) => {
+          contents.save = store;
+          await pause(600); // JupyterLab overlooks a change within half a second of its last save
+          const stored = await store(...file);
+          await act();
+          return stored;
+        };
+        return context.save();
+      }
+
+      await saveAnd(() => model.cells.get(0).sharedModel.setSource("2 + 2"));
+      const knowsOfEdit = model.dirty;
+
+      let second;
+      await saveAnd(() => {
+        second = context.save();
+        return Promise.race([second, pause(1000)]);
+      });
+      const dialog = document.querySelector(".jp-Dialog")?.textContent ?? "none";
+      if (dialog === "none") await second;
+      return { knowsOfEdit, dialog, stored: (await contents.get(context.path, { content: true })).content.cells[0].source };
+    });
+    assert.deepEqual(outcome, { knowsOfEdit: true, dialog: "none", stored: "2 + 2" });
+  }));
+
 test("a cell reads and writes the file browser's files, draws, completes, and can be interrupted", () =>
   site.visit(async (page) => {
     await enter(page);

@@ -7,12 +7,14 @@ import type * as Signaling from "@lumino/signaling";
 import { download } from "../evaluator/download";
 import { Drive } from "./drive";
 import { Kernel } from "./kernel";
+import { guardSaves, type OpenDocument } from "./saving";
 
 /** For each package, its versions. */
 type ShareScope = Record<string, Record<string, { get(): Promise<() => unknown> }>>;
 
 interface Application {
   serviceManager: { contents: Contents.IManager };
+  docRegistry: { addWidgetExtension(factory: string, extension: { createNew(view: object, of: OpenDocument): void }): void };
 }
 
 declare global {
@@ -68,6 +70,9 @@ async function plugin(): Promise<object> {
     // JupyterLite's own interrupt only cancels the cells that wait, and never reaches a kernel.
     const interruptOther = client.interrupt.bind(client);
     client.interrupt = async (id) => (kernels.get(id) ?? { interrupt: () => interruptOther(id) }).interrupt();
+    for (const factory of ["Notebook", "Editor"]) {
+      app.docRegistry.addWidgetExtension(factory, { createNew: (_, opened) => guardSaves(opened) });
+    }
   }
 
   return { id: "adrepl:kernel", autoStart: true, requires: [IKernelSpecs, IKernelClient], activate };
