@@ -3,6 +3,7 @@
 package main
 
 import (
+	"context"
 	"encoding/json"
 	"flag"
 	"os"
@@ -11,6 +12,7 @@ import (
 	"runtime"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/adrepl/adrepl/web/internal/evaluator"
 	"github.com/adrepl/adrepl/web/internal/site"
@@ -23,7 +25,14 @@ var (
 
 func run(t *testing.T, env []string, tool string, args ...string) {
 	t.Helper()
-	command := exec.CommandContext(t.Context(), tool, args...)
+	ctx := t.Context()
+	if deadline, ok := t.Deadline(); ok { // stop in time to show how far the tool got
+		var cancel context.CancelFunc
+		ctx, cancel = context.WithDeadline(ctx, deadline.Add(-20*time.Second))
+		defer cancel()
+	}
+	command := exec.CommandContext(ctx, tool, args...)
+	command.WaitDelay = 5 * time.Second
 	command.Env = append(os.Environ(), env...)
 	if output, err := command.CombinedOutput(); err != nil {
 		t.Errorf("%s %s: %v\n%s", tool, strings.Join(args, " "), err, output)

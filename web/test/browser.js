@@ -13,7 +13,7 @@ const TYPES = { ".html": "text/html", ".js": "text/javascript", ".css": "text/cs
 const PROGRAMS = { chromium: ["chromium", "chromium-browser", "google-chrome"], firefox: ["firefox-esr", "firefox"] };
 
 /** No test measures time. This only turns a hang into a failure. */
-export const PATIENCE = Number(process.env.ADREPL_PATIENCE ?? 180) * 1000;
+export const PATIENCE = Number(process.env.ADREPL_PATIENCE ?? 120) * 1000;
 
 async function listen(server) {
   await new Promise((resolve) => server.listen(0, "127.0.0.1", resolve));
@@ -25,7 +25,7 @@ function launch(name, proxyPort) {
     .flatMap((program) => process.env.PATH.split(delimiter).map((folder) => join(folder, program)))
     .find(existsSync);
   assert.ok(executablePath, `${name} is not on PATH`);
-  const common = { executablePath, protocolTimeout: 4 * PATIENCE, timeout: PATIENCE };
+  const common = { executablePath, protocolTimeout: PATIENCE + 5000, timeout: PATIENCE };
   if (name === "firefox") {
     const proxy = {
       type: 1,
@@ -40,6 +40,12 @@ function launch(name, proxyPort) {
   }
   const args = [`--proxy-server=127.0.0.1:${proxyPort}`, "--disable-quic", "--disable-gpu", "--disable-component-update"];
   return puppeteer.launch({ ...common, args: process.getuid?.() === 0 ? [...args, "--no-sandbox"] : args });
+}
+
+/** A dialog that waits for an answer is a likely cause of a hang. */
+async function openDialogs(context) {
+  const read = (page) => page.$$eval("dialog[open], .jp-Dialog", (dialogs) => dialogs.map(({ textContent }) => textContent));
+  return (await Promise.all((await context.pages()).map((page) => read(page).catch(String)))).flat();
 }
 
 /** The browser reaches everything but loopback through a proxy that refuses, so nothing leaves the machine. */
@@ -89,6 +95,9 @@ export async function start(name = process.env.ADREPL_BROWSER, folder = process.
       const context = await browser.createBrowserContext();
       try {
         await use(await newPage(context, size), () => newPage(context, size));
+      } catch (error) {
+        console.error(`Dialogs that were open: ${JSON.stringify(await openDialogs(context))}`);
+        throw error;
       } finally {
         await context.close();
       }
