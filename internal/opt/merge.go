@@ -96,8 +96,11 @@ func (s *summary) mayPass(earlier *summary) bool {
 	return !conflict
 }
 
+// writesInputOf counts the rows of a matrix too: while that is in use, a write to one would copy it.
 func (s *summary) writesInputOf(earlier *summary) bool {
-	return slices.ContainsFunc(s.consumed, func(v *ir.Value) bool { return slices.Contains(earlier.free, v) })
+	return slices.ContainsFunc(s.consumed, func(v *ir.Value) bool {
+		return slices.Contains(earlier.free, v) || definedBy(v, ir.OpPeek) != nil && slices.Contains(earlier.free, v.Def.Args[0])
+	})
 }
 
 func (m *merger) block(block *ir.Block) {
