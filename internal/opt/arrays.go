@@ -62,8 +62,12 @@ func knownLength(array *ir.Value) *ir.Value {
 
 // knownElement is the value at path, if reading it can neither fail nor give anything else.
 func knownElement(array *ir.Value, path []*ir.Value) *ir.Value {
-	for range maxSmallArray {
+	passedRow := false
+	for range 2 * maxSmallArray {
 		if len(path) == 0 {
+			if passedRow && !isSmall(array) {
+				return nil // a long row has to be moved out of its matrix, or a write would copy it
+			}
 			return array
 		}
 		def, i, sparse := array.Def, path[0], array.Type.IsSparse()
@@ -75,8 +79,8 @@ func knownElement(array *ir.Value, path []*ir.Value) *ir.Value {
 		case def.Op == ir.OpSet || def.Op == ir.OpPut:
 			if written := def.Path(); len(written) <= len(path) && slices.Equal(written, path[:len(written)]) {
 				array, path = def.Last(), path[len(written):]
-			} else if i.IsConst() && written[0].IsConst() && i != written[0] && (array.Type.Rank == len(path) || !sparse) {
-				array = def.Args[0]
+			} else if i.IsConst() && written[0].IsConst() && i != written[0] {
+				array, passedRow = def.Args[0], passedRow || sparse && array.Type.Rank > len(path)
 			} else {
 				return nil
 			}
@@ -96,16 +100,26 @@ func knownElement(array *ir.Value, path []*ir.Value) *ir.Value {
 	return nil
 }
 
+// isKnownZero reports whether a sparse array is sure to hold nothing at path.
+func isKnownZero(array *ir.Value, path []*ir.Value) bool {
+	element := knownElement(array, path)
+	return element != nil && element.IsZero()
+}
+
+func isSmall(array *ir.Value) bool {
+	n := knownLength(array)
+	return array.Type.Rank == 1 && n != nil && n.IsConst() && n.Bits <= maxSmallArray
+}
+
 // smallElements gives a copy of the elements of a small array of known scalars.
 func smallElements(array *ir.Value) ([]*ir.Value, bool) {
-	n := knownLength(array)
 	switch {
-	case array.Type.Rank != 1 || n == nil || !n.IsConst() || n.Bits > maxSmallArray:
+	case !isSmall(array):
 		return nil, false
 	case array.IsConst():
 		return nil, true
 	case array.Def.Op == ir.OpFill:
-		return slices.Repeat([]*ir.Value{array.Def.Last()}, int(n.Int())), true
+		return slices.Repeat([]*ir.Value{array.Def.Last()}, int(knownLength(array).Int())), true
 	}
 	return slices.Clone(array.Def.Args), true
 }
@@ -122,11 +136,10 @@ func (s *simplifier) foldFit(in *ir.Instr, t ir.Type) *ir.Value {
 	if def := definedBy(d, ir.OpSparse); def != nil && def.Args[0] == like {
 		return like
 	}
-	n := knownLength(like)
-	if s.level != optimal || t.Rank != 1 || n == nil || !n.IsConst() || n.Bits > maxSmallArray {
+	if s.level != optimal || !isSmall(like) {
 		return nil
 	}
-	elements := make([]*ir.Value, n.Int())
+	elements := make([]*ir.Value, knownLength(like).Int())
 	for i := range elements {
 		elements[i] = s.emit(in, ir.OpPeek, t.At(1), d, ir.Index(i))
 	}
@@ -142,6 +155,10 @@ func (s *simplifier) foldWrite(in *ir.Instr, t ir.Type) *ir.Value {
 		return v
 	case s.level != optimal:
 		return nil
+	case in.Op == ir.OpPut && v.IsArray() && v.IsZero() && isKnownZero(array, path):
+		return array
+	case in.Op == ir.OpAccum && len(path) > 0 && v.IsArray() && isKnownZero(array, path):
+		return s.emit(in, ir.OpPut, t, in.Args...)
 	}
 	elements, ok := smallElements(array)
 	switch {

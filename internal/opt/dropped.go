@@ -207,17 +207,17 @@ func (z *zeroFlow) result(in *ir.Instr) *ir.Value {
 		return z.dropped
 	case op == ir.OpSelect:
 		return z.meet(in.Args[1], y)
-	case op == ir.OpAccum:
+	case op == ir.OpAccum || op == ir.OpPut:
 		return z.restored(in)
 	}
 	return nil
 }
 
-// restored gives a matrix from which a row was taken, if accum puts that back unchanged.
-func (z *zeroFlow) restored(accum *ir.Instr) *ir.Value {
-	emptied, row := definedBy(z.of(accum.Args[0]), ir.OpPut), definedBy(z.of(accum.Last()), ir.OpPeek)
+// restored gives a matrix from which a row was taken, if write puts that back unchanged.
+func (z *zeroFlow) restored(write *ir.Instr) *ir.Value {
+	emptied, row := definedBy(z.of(write.Args[0]), ir.OpPut), definedBy(z.of(write.Last()), ir.OpPeek)
 	if emptied == nil || row == nil || !emptied.Last().IsZero() || emptied.Args[0] != row.Args[0] ||
-		!slices.Equal(emptied.Path(), row.Path()) || !slices.Equal(accum.Path(), row.Path()) {
+		!slices.Equal(emptied.Path(), row.Path()) || !slices.Equal(write.Path(), row.Path()) {
 		return nil
 	}
 	return z.of(row.Args[0])

@@ -27,7 +27,7 @@ func forwardElements(f *ir.Func) (changed bool) {
 	}
 	u := surveyArrays(f)
 	for _, in := range slices.Collect(f.Body.All()) {
-		changed = u.writeThroughRow(in) || changed
+		changed = isWrite(in) && u.writeThroughRow(in) || changed
 		if !own.IsRead(in) && !isWrite(in) || len(in.Path()) != in.Args[0].Type.Rank {
 			continue
 		}
@@ -51,23 +51,30 @@ func forwardElements(f *ir.Func) (changed bool) {
 	return changed
 }
 
-// writeThroughRow adds to an element of a matrix directly, where its row is taken out only for that:
+// writeThroughRow adds to elements of a matrix directly, where their row is taken out only for that:
 //
-//	r = m[i]; m[i] = zero; r[j] += x; m[i] += r    =>    m[i][j] += x
+//	r = m[i]; m[i] = zero; r[j] += x; r[k] += y; m[i] += r    =>    m[i][j] += x; m[i][k] += y
 func (u *arrayUses) writeThroughRow(in *ir.Instr) bool {
-	if in.Op != ir.OpAccum || len(in.Path()) != 1 {
+	emptied := definedBy(in.Args[0], ir.OpPut)
+	if emptied == nil || len(in.Path()) != 1 || !emptied.Last().IsZero() || !slices.Equal(emptied.Path(), in.Path()) {
 		return false
 	}
-	emptied, added := definedBy(in.Args[0], ir.OpPut), definedBy(in.Last(), ir.OpAccum)
-	if emptied == nil || added == nil || len(added.Path()) == 0 || !emptied.Last().IsZero() || !slices.Equal(emptied.Path(), in.Path()) {
+	isStep := func(step *ir.Instr) bool { return len(u.uses[step.Result()]) == 1 && step.Parent == in.Parent }
+	var additions []*ir.Instr
+	row := in.Last().Def
+	for ; row != nil && row.Op == ir.OpAccum && len(row.Path()) > 0 && isStep(row); row = row.Args[0].Def {
+		additions = append(additions, row)
+	}
+	if len(additions) == 0 || row == nil || row.Op != ir.OpPeek || !isStep(row) || !isStep(emptied) ||
+		row.Args[0] != emptied.Args[0] || !slices.Equal(row.Path(), in.Path()) {
 		return false
 	}
-	row := definedBy(added.Args[0], ir.OpPeek)
-	if row == nil || row.Args[0] != emptied.Args[0] || !slices.Equal(row.Path(), in.Path()) ||
-		!all([]*ir.Instr{row, emptied, added}, func(step *ir.Instr) bool { return len(u.uses[step.Result()]) == 1 && step.Parent == in.Parent }) {
-		return false
+	b, matrix := ir.BuilderAt(&ir.Block{}, in), row.Args[0]
+	for _, added := range slices.Backward(additions) {
+		matrix = b.Write(ir.OpAccum, matrix, slices.Concat(row.Path(), added.Path()), added.Last())
 	}
-	in.Args = slices.Concat(row.Args, added.Args[1:])
+	becomeCopy(in, matrix)
+	insertBefore(in, b.Block.Instrs...)
 	return true
 }
 

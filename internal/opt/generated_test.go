@@ -22,7 +22,7 @@ var (
 // The sign of a zero in an adjoint depends on the form of its sparse array.
 var minusZero = regexp.MustCompile(`-0\.0\b`)
 
-// The programs aim at fusion: chains of whole-array operations, stencils, rows, short
+// The programs aim at fusion: chains of whole-array operations, stencils, rows, windows, short
 // literals and dropped values, in loops, under derivatives, and with lengths that disagree.
 func TestWholeArrayProgramsKeepTheirResults(t *testing.T) {
 	t.Setenv("ADREPL_VERIFY", "1")
@@ -169,8 +169,26 @@ func (g *generator) scalar(depth int) string {
 		"sum($V)", "mean($V)", "dot($V, $V)", "norm($V + 2.0)", "maximum($V)", "logsumexp($V)", "sum($M)", "sin($S)", "($S * $S)", "$v[0]",
 		"minimum(map($m, |row| sum(($R - row) ** 2)))", "maximum(map($m, |row| $r))", "map($m, |row| dot(row, $R))[argmax($v)]",
 		"{ let mut z = 0.0; for x in $V { if x > 0.1 { z += x * s; } else if x < -0.3 { z -= sin(x); } } z }",
-		"sum($v[1..len(a)] * $v[0..len(a) - 1])",
+		"sum($v[1..len(a)] * $v[0..len(a) - 1])", g.windows(), g.smallMatrices(),
 	), depth-1)
+}
+
+// windows slides over a matrix. Their size is a constant, or is known only at run time.
+func (g *generator) windows() string {
+	use := g.oneOf("sum(w * $m[..r, ..r])", "sum(w * w)", "mean(w)", "maximum(w)", "dot(flatten(w), flatten(w[.., ..]))", "sum(w @ $v[..r]) * w[r - 1][0]")
+	return "{ let r = " + g.oneOf("2", "3", "min(len(a), 2)", "min(len(a), 3)") + "; let mut z = 0.0; " +
+		"for i in 0..len(a) - r + 1 { for j in 0..len(a) - r + 1 { let w = $m[i..i + r, j..j + r]; z += sin(" + use + "); } } z }"
+}
+
+// smallMatrices reads and writes the rows of matrices that should need no memory.
+func (g *generator) smallMatrices() string {
+	var steps strings.Builder
+	for range 1 + g.IntN(4) {
+		steps.WriteString(g.oneOf("v = q @ v; ", "v = v @ q; ", "q[1] = v; ", "q[0][1] *= v[1]; ", "q = transpose(q); ", "q += outer(v, q[0]); ",
+			"q = [q[1], q[1]]; ", "v += q[0] * q[1]; ", "q[k % 2][0] += x; ", "if x > 0.0 { q[0] = q[1] * s; } "))
+	}
+	return "{ let mut v = [s, 0.3]; for (k, x) in enumerate($V) { let mut q = [[cos(x), v[0]], [sin(x), s]]; " + steps.String() +
+		"v = tanh(v + q[0] - q[1]); } v[0] * v[1] }"
 }
 
 func (g *generator) vector(depth int) string {
