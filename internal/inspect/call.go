@@ -10,6 +10,7 @@ import (
 	"fmt"
 	"math"
 	"slices"
+	"sync"
 
 	"github.com/adrepl/adrepl/ad"
 	"github.com/adrepl/adrepl/internal/engine"
@@ -239,19 +240,44 @@ func StageOf(d *ad.Derivation, name string) *ir.Func {
 }
 
 // evaluate gives what the user would get: after a NaN, a derivative runs again without the values that the run dropped.
-func (t Tools) evaluate(f *ir.Func, args []ir.Data) (results []ir.Data, err error) {
-	for _, t.Options.NaN = range []ad.NaNMode{ad.KeepNaN, ad.RepairNaN} {
-		final, err := t.Compile(f, t.Options)
-		if err != nil {
-			return nil, err
-		}
-		result, err := t.Run(final, args, t.Env)
-		if results = result.Values; err != nil || !hasNaN(results) {
-			return results, err
-		}
-		t = t.withStack()
+func (t Tools) evaluate(f *ir.Func, args []ir.Data) ([]ir.Data, error) {
+	results, err := t.runUnder(ad.StopAtNaN, f, args)
+	if ad.StoppedAtNaN(err) {
+		return t.withStack().runUnder(ad.RepairNaN, f, args)
 	}
-	return results, nil
+	return results, err
+}
+
+func (t Tools) runUnder(mode ad.NaNMode, f *ir.Func, args []ir.Data) ([]ir.Data, error) {
+	t.Options.NaN = mode
+	final, err := t.Compile(f, t.Options)
+	if err != nil {
+		return nil, err
+	}
+	result, err := t.Run(final, args, t.Env)
+	return result.Values, err
+}
+
+// runsAgain reports whether the function itself takes a derivative that gives a NaN. Its ordinary
+// code may then have other values, and take other branches, than the run whose result the user gets.
+func (t Tools) runsAgain(p point) bool {
+	if !contains(p.f, func(in *ir.Instr) bool { return in.Op.IsDerivative() }) {
+		return false
+	}
+	_, err := t.runUnder(ad.StopAtNaN, p.f, p.args)
+	return ad.StoppedAtNaN(err)
+}
+
+// contains reports whether root, or a function that it calls, has an instruction that passes a test.
+func contains(root *ir.Func, passes func(*ir.Instr) bool) bool {
+	for _, f := range ir.Reachable(root) {
+		for in := range f.Body.All() {
+			if passes(in) {
+				return true
+			}
+		}
+	}
+	return false
 }
 
 func hasNaN(leaves []ir.Data) bool { return slices.ContainsFunc(flatten(leaves), math.IsNaN) }
@@ -261,8 +287,8 @@ func (t Tools) watch(f *ir.Func, args []ir.Data, probe engine.Probe) ([]ir.Data,
 	return result.Values, err
 }
 
-// rewritten is a copy of root and of all that it calls outside of opaque functions,
-// without checkpoints. copyBody fills each body.
+// rewritten is a copy of root, and of all that it calls outside of opaque functions, with their rules
+// and without checkpoints. copyBody fills each body.
 func rewritten(root *ir.Func, opaque func(*ir.Func) bool, copyBody func(to, from *ir.Block)) *ir.Func {
 	copies := map[*ir.Func]*ir.Func{}
 	var visit func(*ir.Func) *ir.Func
@@ -270,6 +296,9 @@ func rewritten(root *ir.Func, opaque func(*ir.Func) bool, copyBody func(to, from
 		if copies[f] == nil {
 			out := f.Shell()
 			copies[f], out.Checkpoint = out, false
+			if f.Rules != nil {
+				out.Rules = sync.OnceValues(func() (*ir.Rules, error) { return rulesThrough(f, visit) })
+			}
 			copyBody(out.Body, f.Body)
 			for in := range out.Body.All() {
 				if in.Snapshots = 0; in.Callee != nil && !opaque(in.Callee) {
@@ -280,4 +309,19 @@ func rewritten(root *ir.Func, opaque func(*ir.Func) bool, copyBody func(to, from
 		return copies[f]
 	}
 	return visit(root)
+}
+
+// rulesThrough gives the rules of f, with each of their functions replaced.
+func rulesThrough(f *ir.Func, replace func(*ir.Func) *ir.Func) (*ir.Rules, error) {
+	own, err := f.Rules()
+	if own == nil {
+		return nil, err
+	}
+	rules := *own
+	for _, part := range []**ir.Func{&rules.JVP, &rules.VJP, &rules.Forward, &rules.Reverse} {
+		if *part != nil {
+			*part = replace(*part)
+		}
+	}
+	return &rules, err
 }

@@ -5,6 +5,7 @@ import (
 	"math"
 	"slices"
 
+	"github.com/adrepl/adrepl/ad"
 	"github.com/adrepl/adrepl/internal/engine"
 	"github.com/adrepl/adrepl/ir"
 )
@@ -50,8 +51,12 @@ func (t Tools) experiment(p point) (*experiment, error) {
 	for k := range e.x {
 		e.movable = append(e.movable, k)
 	}
+	options := t.Options
+	if t.runsAgain(p) {
+		options.NaN, options.Tape = ad.RepairNaN, ad.TapeStack
+	}
 	var err error
-	if e.plain, err = t.Compile(p.f, t.Options); err != nil {
+	if e.plain, err = t.Compile(p.f, options); err != nil {
 		return nil, err
 	}
 	e.forward = p.derivative(ir.OpJVP, true)
@@ -62,7 +67,8 @@ func (t Tools) experiment(p point) (*experiment, error) {
 	}
 	const perInput = 4 // to move it and hand it to the run
 	e.cost = 1 + counts.Instrs + counts.Flops/8 + perInput*int64(len(e.x))
-	e.single = slices.ContainsFunc(slices.Concat(p.varying(), results), func(d ir.Data) bool { return d.Type.Kind == ir.F32 })
+	e.single = contains(e.plain, givesSingle) ||
+		slices.ContainsFunc(slices.Concat(p.varying(), results), func(d ir.Data) bool { return d.Type.Kind == ir.F32 })
 	for k := range flatten(results) {
 		e.weights = append(e.weights, float64(float32(irregular(k))))
 	}
@@ -73,6 +79,21 @@ func (t Tools) experiment(p point) (*experiment, error) {
 	e.outputs = withFloats(results)
 	e.swept, e.gradient, err = e.gradientOf(p.f)
 	return e, err
+}
+
+func givesSingle(in *ir.Instr) bool {
+	return slices.ContainsFunc(in.Results, func(v *ir.Value) bool { return v.Type.Kind == ir.F32 })
+}
+
+// tangentOf runs forward mode along a direction. Its size is the weighted sum of the magnitudes.
+func (e *experiment) tangentOf(forward *ir.Func, direction []float64) (tangent, size float64, err error) {
+	tangents := filled(e.varying(), func(k int) float64 { return direction[k] })
+	results, err := e.evaluate(forward, slices.Concat(e.args, tangents))
+	if err != nil {
+		return 0, 0, err
+	}
+	tangent, size = e.weigh(results[len(e.f.Results):])
+	return tangent, size, nil
 }
 
 // gradientOf runs reverse mode on f, or on a variant of it.
@@ -107,19 +128,23 @@ func (e *experiment) reseeded(seed float64) (_ *experiment, err error) {
 	return &other, nil
 }
 
-// slopeOf gives what reverse mode makes of a row in a variant of the function, and whether that is another slope. It is NaN if the variant is refused.
+// slopeOf gives what the mode at fault makes of a row in a variant of the function, and whether that is another slope.
+// It is NaN if the variant is refused.
 func (e *experiment) slopeOf(variant *ir.Func, row *comparison) (slope float64, changes bool, err error) {
-	_, gradient, err := e.gradientOf(variant)
+	mode, before := row.atFault()
+	direction := e.direction(row.floats)
+	var gradient []float64
+	if mode == forwardMode {
+		slope, _, err = e.tangentOf(point{variant, e.wrt, e.args}.derivative(ir.OpJVP, true), direction)
+	} else if _, gradient, err = e.gradientOf(variant); err == nil {
+		for _, k := range row.floats {
+			slope += float64(direction[k] * gradient[k])
+		}
+	}
 	if _, refused := errors.AsType[*ir.Error](err); refused {
 		return math.NaN(), true, nil
-	} else if err != nil {
-		return 0, false, err
 	}
-	direction := e.direction(row.floats)
-	for _, k := range row.floats {
-		slope += float64(direction[k] * gradient[k])
-	}
-	return slope, !row.near(slope, row.reverse, row.rounding), nil
+	return slope, !row.near(slope, before, row.rounding), err
 }
 
 // valueDiffers reports whether a rule gives another value than the function does, by more than a stabler formula would.
@@ -194,12 +219,10 @@ func (e *experiment) compare(floats ...int) (*comparison, error) {
 		c.reverse += float64(direction[k] * e.gradient[k])
 		c.rounding += 100 * epsilon * math.Abs(direction[k]*e.gradient[k])
 	}
-	tangents := filled(e.varying(), func(k int) float64 { return direction[k] })
-	results, err := e.evaluate(e.forward, slices.Concat(e.args, tangents))
+	forward, size, err := e.tangentOf(e.forward, direction)
 	if err != nil {
 		return nil, err
 	}
-	forward, size := e.weigh(results[len(e.f.Results):])
 	c.forward, c.rounding = forward, c.rounding+100*epsilon*size
 	at := 0.0
 	if len(floats) == 1 {
@@ -234,6 +257,16 @@ func (c *comparison) modesAgree() bool {
 		doubt += min(e.doubt, 1e-9)
 	}
 	return c.near(c.reverse, c.forward, doubt)
+}
+
+const reverseMode, forwardMode = "reverse mode", "forward mode"
+
+// atFault is the mode whose slope needs explaining in a row that is not confirmed, and that slope.
+func (c *comparison) atFault() (mode string, slope float64) {
+	if c.confirms(c.reverse) {
+		return forwardMode, c.forward
+	}
+	return reverseMode, c.reverse
 }
 
 // tooSteep reports whether the function changes faster than the smallest step can follow, as under chaos.

@@ -47,7 +47,7 @@ func (c *Call) diagnose(e *experiment, row *comparison) (*Verdict, error) {
 	if v, err := c.wrongRule(e, primal, row); v != nil || err != nil || row.isConfirmed() {
 		return v, err
 	}
-	if v, err := c.detached(e, row, name); v != nil || err != nil {
+	if v, err := c.detached(e, row); v != nil || err != nil {
 		return v, err
 	}
 	evidence := fmt.Sprintf("By %s, reverse mode gives %s and forward mode %s; finite differences give %s.",
@@ -55,6 +55,12 @@ func (c *Call) diagnose(e *experiment, row *comparison) (*Verdict, error) {
 	switch {
 	case math.IsNaN(row.forward):
 		return &Verdict{ir.Error{Message: "forward mode multiplies an infinite slope by zero, which is NaN", Help: ":blame on the jvp finds where"}, evidence}, nil
+	case e.valueDiffers() && reverseOnly(e.f) != nil && contains(e.f, func(in *ir.Instr) bool { return in.Op == ir.OpJVP }):
+		ruled := reverseOnly(e.f)
+		return &Verdict{ir.Error{
+			Span: ruled.Span, Message: fmt.Sprintf("forward mode goes through the body of %s, %s, but in a higher derivative through its reverse rule", ruled.Name, c.lineOf(ruled.Span)),
+			Help: "give " + ruled.Name + " a #[jvp] rule too",
+		}, fmt.Sprintf("%s The function gives %s, but %s when it is differentiated.", evidence, c.floatText(e.value), c.floatText(e.swept))}, nil
 	case len(flipped) > 0:
 		flipped = preferring(flipped, (*decision).isBranch, (*decision).isTied)
 		at := flipped[0]
@@ -144,7 +150,7 @@ func isDetach(in *ir.Instr) bool {
 }
 
 // detached takes out the user's detaches, one at a time and then all, until the derivative changes.
-func (c *Call) detached(e *experiment, row *comparison, name string) (*Verdict, error) {
+func (c *Call) detached(e *experiment, row *comparison) (*Verdict, error) {
 	var spans []ir.Span
 	for _, f := range ir.Reachable(e.f) {
 		for in := range f.Body.All() {
@@ -166,17 +172,24 @@ func (c *Call) detached(e *experiment, row *comparison, name string) (*Verdict, 
 			return nil, err
 		}
 		if at := removed[0]; changes && !math.IsNaN(slope) {
+			loser, help := "the derivative", "that is what detach is for; remove it to get the slope of the function"
+			if mode, _ := row.atFault(); mode == forwardMode {
+				loser, help = mode, "a reverse rule stands in for this code in reverse mode only; give its function a #[jvp] rule too"
+			}
 			return &Verdict{
-				ir.Error{
-					Span: at, Message: fmt.Sprintf("the detach at %s keeps part of the slope out of the derivative", c.lineOf(at)),
-					Help: "that is what detach is for; remove it to get the slope of the function",
-				},
-				fmt.Sprintf("By %s, reverse mode gives %s, and %s without %s; finite differences give %s.",
-					name, c.floatText(row.reverse), c.floatText(slope), c.quoted(at), c.slopeText(row.slope())),
+				ir.Error{Span: at, Message: fmt.Sprintf("the detach at %s keeps part of the slope out of %s", c.lineOf(at), loser), Help: help},
+				c.withAndWithout(e, row, c.quoted(at), slope),
 			}, nil
 		}
 	}
 	return nil, nil
+}
+
+// withAndWithout is the evidence against a culprit, without which the mode at fault gives another slope.
+func (c *Call) withAndWithout(e *experiment, row *comparison, culprit string, without float64) string {
+	mode, with := row.atFault()
+	return fmt.Sprintf("By %s, %s gives %s, and %s without %s; finite differences give %s.",
+		c.rowName(e, row), mode, c.floatText(with), c.floatText(without), culprit, c.slopeText(row.slope()))
 }
 
 func withoutDetaches(root *ir.Func, removed []ir.Span) *ir.Func {

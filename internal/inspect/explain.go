@@ -91,7 +91,7 @@ func (c *Call) Explain() (*Explanation, error) {
 		return nil, err
 	}
 	root, isAtom := derivation.Primal, purity{}.isAtom
-	e := &Explanation{Subject: c.subject()}
+	e := &Explanation{Subject: c.followed()}
 	v := &visitor{Call: c, position: position{opaque: isAtom}, topics: topicsOf(root), runs: runs{}, callee: root, totals: map[*ir.Block]*int64{}}
 	v.open = []*Visit{{}}
 	if _, err := c.watch(root, c.args, engine.Probe{Tracer: v}); err != nil && !errors.As(err, &e.Failure) {
@@ -108,7 +108,8 @@ func (c *Call) Explain() (*Explanation, error) {
 		return e, nil
 	}
 	results, err := c.tapDerivatives(root, isAtom, v.runs, wantedOf(e.Root, map[moment]*Derivative{}, map[*Topic]bool{}))
-	if errors.As(err, &e.Untapped) { // the taps do without checkpoints, and so may run out of memory
+	// The taps do without checkpoints, and so may run out of memory.
+	if errors.As(err, &e.Untapped) || err == nil && e.RunsAgain {
 		results, err = c.withStack().evaluate(c.derivative(c.op, true), c.operands())
 	}
 	if err != nil {

@@ -65,7 +65,7 @@ func (g *grapher) finish(root *ir.Func) (*Graph, error) {
 		}
 	}
 	_, err := g.tapDerivatives(root, g.opaque, g.runs, wanted)
-	return &Graph{Subject: g.subject(), Nodes: g.nodes, ByStatement: g.byStatement}, err
+	return &Graph{Subject: g.followed(), Nodes: g.nodes, ByStatement: g.byStatement}, err
 }
 
 // nameResults gives each a name that no other has, and that nothing in the user's code has unless it is that.

@@ -252,6 +252,44 @@ func TestCheckPassesOverAWrongRuleThatDoesNotMatter(t *testing.T) {
 	}
 }
 
+func TestCheckDoesNotBlameRoundingForWhatHasACause(t *testing.T) {
+	const reverseOnly = "fn g(x: f64) -> f64 { detach(x * x) }\n#[vjp(g)] fn g_vjp(x: f64, dy: f64) -> f64 { 2.0 * x * dy }\n"
+	for program, cause := range map[string]string{
+		reverseOnly + "g(3.0)":                          "the detach at line 1 keeps part of the slope out of forward mode",
+		reverseOnly + "(|x| x * jvp(g)(x, 1.0).1)(3.0)": "forward mode goes through the body of g",
+		// By itself the function is on a kink, so its rule cannot be judged there.
+		`fn top(a: f64, b: f64) -> f64 { max(a, b) }
+		#[vjp(top)] fn top_vjp(a: f64, b: f64, dy: f64) -> (f64, f64) { (dy, dy) }
+		(|x| top(x, x))(3.0)`: "the rule top_vjp",
+		`fn inner(x: f64) -> f64 { x * detach(x) }
+		fn g(x: f64) -> f64 { inner(x) }
+		#[jvp(g)] fn g_jvp(x: f64, dx: f64) -> (f64, f64) { jvp(inner)(x, dx) }
+		g(3.0)`: "the detach at line 1",
+		"(|x: f64| x * ((x as f32) * (x as f32)) as f64)(-0.38)": "",
+	} {
+		if v := must(prepare(t, program, false).Check()).Verdict; (v == nil) != (cause == "") || v != nil && !strings.Contains(v.Message, cause) {
+			t.Errorf("%s\ngives %v", program, v)
+		}
+	}
+}
+
+func TestReportsKnowWhenADerivativeWithinRunsAgain(t *testing.T) {
+	const slope = "fn slope(x: f64) -> f64 { grad(|t| { let r = sqrt(t * t); if t < 2.0 { 3.0 * t } else { r } })(x) }\n"
+	for at, again := range map[string]bool{"0.0": true, "1.0": false} {
+		call := prepare(t, slope+"(|x| if slope(x) > 0.0 { 5.0 * x } else { -x })("+at+")", false)
+		if v := must(call.Check()).Verdict; v != nil {
+			t.Errorf("at %s the verdict is %v", at, v)
+		}
+		explanation, trace, graph := must(call.Explain()), must(call.Trace(size)), must(call.Graph())
+		if explanation.RunsAgain != again || trace.RunsAgain != again || graph.RunsAgain != again {
+			t.Errorf("at %s the reports do not all say %v", at, again)
+		}
+		if a, b := explanation.Answers[1].Leaves[0].Float(), trace.Answers[1].Leaves[0].Float(); a != 5 || b != 5 {
+			t.Errorf("at %s the slopes are %v and %v", at, a, b)
+		}
+	}
+}
+
 func TestCheckTakesInputsThatAreNotFinite(t *testing.T) {
 	for call, cause := range map[string]string{
 		"(|a: [f64]| logsumexp(a))([1.0, -INF])":                   "",

@@ -16,6 +16,8 @@ type Subject struct {
 	Mode ir.Role
 	// Assumed is what was assumed to get a derivative, if anything.
 	Assumed string
+	// RunsAgain says that the steps are those of a first run, in which a derivative within the function gave a NaN.
+	RunsAgain bool
 	// Failure is the error that ended the run early, or that a check found.
 	Failure *ir.Error
 }
@@ -42,6 +44,13 @@ func (c *Call) subject() Subject {
 	} else if c.op == ir.OpJVP {
 		s.Mode = ir.Tangent
 	}
+	return s
+}
+
+// followed is the subject of a report that follows the ordinary code step by step.
+func (c *Call) followed() Subject {
+	s := c.subject()
+	s.RunsAgain = c.runsAgain(c.point)
 	return s
 }
 

@@ -37,6 +37,16 @@ func usersRules(f *ir.Func) *ir.Rules {
 	return rules
 }
 
+// reverseOnly is a function that root calls which has a reverse rule of the user's and no forward one, or nil.
+func reverseOnly(root *ir.Func) *ir.Func {
+	for _, f := range ir.Reachable(root) {
+		if rules := usersRules(f); rules != nil && rules.JVP == nil {
+			return f
+		}
+	}
+	return nil
+}
+
 func partsOf(rules *ir.Rules) []*ir.Func {
 	return slices.DeleteFunc([]*ir.Func{rules.JVP, rules.VJP, rules.Forward, rules.Reverse}, func(g *ir.Func) bool { return g == nil })
 }
@@ -144,7 +154,36 @@ func (c *Call) wrongRule(e *experiment, primal *ir.Func, row *comparison) (*Verd
 		}
 		cleared[sample.f] = true
 	}
+	if row.isConfirmed() || e.valueDiffers() {
+		return nil, nil
+	}
+	return c.harmfulRule(e, primal, row, s)
+}
+
+// harmfulRule finds a rule that could not be judged by itself, as at a kink of its function, but without which the row is right.
+func (c *Call) harmfulRule(e *experiment, primal *ir.Func, row *comparison, s *sampler) (*Verdict, error) {
+	tried := map[*ir.Func]bool{}
+	for _, sample := range s.samples {
+		if tried[sample.f] {
+			continue
+		}
+		tried[sample.f] = true
+		slope, changes, err := e.slopeOf(withoutRules(primal, sample.f), row)
+		if err != nil {
+			return nil, err
+		} else if changes && row.confirms(slope) {
+			rule := ruleAtFault(s.rules[sample.f], row)
+			return &Verdict{c.contradicts(rule, sample.f), c.withAndWithout(e, row, rule.Name, slope)}, nil
+		}
+	}
 	return nil, nil
+}
+
+func ruleAtFault(rules *ir.Rules, row *comparison) *ir.Func {
+	if mode, _ := row.atFault(); mode == forwardMode && rules.JVP != nil {
+		return rules.JVP
+	}
+	return cmp.Or(rules.Reverse, rules.VJP, rules.JVP)
 }
 
 // contradicted checks a function with rules by itself.
@@ -193,10 +232,8 @@ func withoutRules(root, f *ir.Func) *ir.Func {
 }
 
 func (c *Call) ruleVerdict(e *experiment, rules *ir.Rules, row *comparison) *Verdict {
-	rule, claimed := rules.JVP, row.forward
-	if !row.confirms(row.reverse) {
-		rule, claimed = cmp.Or(rules.Reverse, rules.VJP, rule), row.reverse
-	}
+	rule := ruleAtFault(rules, row)
+	_, claimed := row.atFault()
 	by := ""
 	if len(e.x) > 1 && len(row.floats) == 1 {
 		leaf, path := locate(e.varying(), row.floats[0])
@@ -231,11 +268,12 @@ func (c *Call) contradiction(e *experiment, rule *ir.Func, claim string) *Verdic
 	for _, arg := range e.args[:min(len(e.args), shownValues)] {
 		args = append(args, c.dataText(arg))
 	}
-	return &Verdict{
-		ir.Error{
-			Span: rule.Span, Message: fmt.Sprintf("the rule %s, %s, contradicts the body of %s", rule.Name, c.lineOf(rule.Span), e.f.Name),
-			Help: "mend the rule, unless it is meant to differ, as a straight-through estimator is",
-		},
-		fmt.Sprintf("At %s(%s), %s gives %s.", e.f.Name, strings.Join(args, ", "), rule.Name, claim),
+	return &Verdict{c.contradicts(rule, e.f), fmt.Sprintf("At %s(%s), %s gives %s.", e.f.Name, strings.Join(args, ", "), rule.Name, claim)}
+}
+
+func (c *Call) contradicts(rule, f *ir.Func) ir.Error {
+	return ir.Error{
+		Span: rule.Span, Message: fmt.Sprintf("the rule %s, %s, contradicts the body of %s", rule.Name, c.lineOf(rule.Span), f.Name),
+		Help: "mend the rule, unless it is meant to differ, as a straight-through estimator is",
 	}
 }

@@ -88,7 +88,7 @@ func (c *Call) Trace(size TraceSize) (*Trace, error) {
 		return nil, err
 	}
 	code := newTracedCode(f, derivation, c.Whole || c.ownSweeps)
-	t := &Trace{Subject: c.subject()}
+	t := &Trace{Subject: c.followed()}
 	var results []ir.Data
 	run := func(r *recorder) error {
 		r.Call, r.tracedCode, r.position = c, code, position{opaque: code.isOpaque}
@@ -127,7 +127,7 @@ func (c *Call) Trace(size TraceSize) (*Trace, error) {
 	if t.Steps = r.steps; t.Failure != nil {
 		return t, nil
 	}
-	if derivation != nil && hasNaN(results) {
+	if derivation != nil && (hasNaN(results) || t.RunsAgain) {
 		repaired, err := c.evaluate(c.derivative(c.op, true), c.operands())
 		if err != nil {
 			return nil, err

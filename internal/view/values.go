@@ -132,12 +132,17 @@ func (o Options) answers(answers []inspect.Answer) display.Block {
 	return table
 }
 
-// noted puts what was assumed about a call, if anything, in front of a document.
+// noted puts what the reader must know of a call, if anything, in front of a document.
 func noted(subject inspect.Subject, doc display.Document) display.Document {
-	if subject.Assumed == "" {
-		return doc
+	var notes display.Document
+	if subject.Assumed != "" {
+		notes = append(notes, display.Aside("%s", subject.Assumed))
 	}
-	return append(display.Document{display.Aside("%s", subject.Assumed)}, doc...)
+	if subject.RunsAgain {
+		notes = append(notes, display.Aside("A derivative within %[1]s gives a NaN, so %[1]s runs again, and leaves out the values that it drops. "+
+			"These steps are those of the first run. The second gives the result, and may take other branches.", subject.Name))
+	}
+	return append(notes, doc...)
 }
 
 // derivativeWords are what a mode's derivatives are called, and their sign.
