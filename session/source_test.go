@@ -215,3 +215,19 @@ func TestSourceOfForwardMode(t *testing.T) {
 		t.Errorf("nothing says that this is not the Hessian:\n%s", r.out)
 	}
 }
+
+func TestSourceOfForwardModeThroughRules(t *testing.T) {
+	b := newBench(t, session.Options{})
+	b.ok(`fn square(m: [[f64]]) -> [f64] { matmul([m[1], m[0]], m)[1] }
+		fn ruled(m: [[f64]]) -> [f64] { square(m) }
+		#[jvp(ruled)] fn ruled_jvp(m: [[f64]], dm: [[f64]]) -> ([f64], [f64]) { (ruled(m), jvp(square)(m, dm).1) }
+		fn f(x: f64) -> f64 { sum(ruled([[x, 1.0], [2.0, x]])) }`)
+	b.ok(b.ok(":source jvp(f)"))
+	b.gives("jvp(f)(1.0, 1.0)", "(5.0, 4.0)")
+
+	b.ok(`fn cube(x: f64) -> f64 { x * x * x }
+		#[forward(cube)] fn cube_forward(x: f64) -> f64 { push(x); cube(x) }
+		#[reverse(cube)] fn cube_reverse(dy: f64) -> f64 { let x: f64 = pop(); 3.0 * x * x * dy }
+		fn slope(x: f64) -> f64 { grad(|t| cube(t) * t)(x) }`)
+	b.fails(":source jvp(slope)", "cannot be written as source")
+}

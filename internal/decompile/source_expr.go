@@ -113,13 +113,18 @@ func (b *sourceBody) matmul(in *ir.Instr) expr {
 	matrices := lists.Map(in.Args[:2], b.typed)
 	b.flush()
 	sizes := lists.Map(in.Args[2:], b.operand)
+	zeros := func(rows, columns expr) expr {
+		return filled(filled(b.constant(ir.Zero(in.Result().Type.At(2)), true), columns), rows)
+	}
+	if in.Args[3].IsZero() { // a product with no terms, whatever its operands hold
+		return zeros(sizes[0], sizes[2])
+	}
 	for i, v := range in.Args[:2] {
 		if rows, columns := sizes[i], sizes[i+1]; v.Type.IsSparse() {
 			if in.Flip[i] {
 				rows, columns = columns, rows
 			}
-			zeros := filled(filled(b.constant(ir.Zero(v.Type.At(2)), true), columns), rows)
-			matrices[i] = apply(b.helper(fitHelper, v.Type.Plain(), 0), matrices[i], zeros)
+			matrices[i] = apply(b.helper(fitHelper, v.Type.Plain(), 0), matrices[i], zeros(rows, columns))
 		}
 		if in.Flip[i] {
 			matrices[i] = b.builtinCall("transpose", matrices[i])

@@ -158,7 +158,7 @@ func (l *flattener) rewrite(b *ir.Builder, in *ir.Instr) bool {
 		l.Bind(in.Results, l.List(in.Args))
 	case in.Op == ir.OpPop && l.endsFrame && in.Slot.InFrame:
 		l.Values[in.Result()], l.endsFrame = ir.Index(ir.FrameBottom), false
-	case (in.Op == ir.OpPush || in.Op == ir.OpPop) && in.Op != l.may, in.Op.IsDerivative():
+	case (in.Op == ir.OpPush || in.Op == ir.OpPop) && in.Op != l.may, in.Op == ir.OpStore, in.Op == ir.OpLoad, in.Op.IsDerivative():
 		l.refuse(in.Span, "it takes a derivative itself, or in a rule, and source cannot hold the tape of that")
 	case in.Op == ir.OpCall:
 		l.call(b, in)
