@@ -41,9 +41,18 @@ func (r *run) arrayOp(in *ir.Instr, args []value) value {
 		length := args[0].array.length
 		longer := r.write(args[0], []value{{scalar: length}}, args[1], in.Result().Type, false)
 		return value{array: &array{longer.array.name, longer.array.items, r.add(length, r.one)}}
+	case ir.OpDropLast:
+		shorter := &array{args[0].array.name, maps.Clone(args[0].array.items), r.add(args[0].array.length, r.neg(r.one))}
+		if last, ok := index(shorter.length); ok {
+			delete(shorter.items, last)
+		}
+		return value{array: shorter}
+	case ir.OpSet, ir.OpPut, ir.OpAccum:
+		last := len(args) - 1
+		return r.write(args[0], args[1:last], args[last], in.Result().Type, in.Op == ir.OpAccum)
 	}
-	last := len(args) - 1
-	return r.write(args[0], args[1:last], args[last], in.Result().Type, in.Op == ir.OpAccum)
+	r.refuse("has no formula")
+	return value{}
 }
 
 func (r *run) literal(items []value) value {

@@ -22,10 +22,8 @@ var (
 	seed     = flag.Uint64("seed", 1, "the seed of the generator; 0 draws one")
 )
 
-// eachProgram runs a check on one in every oneIn of the programs that the flags ask for, and shrinks
-// the first that fails it. The session has the program's definitions. Its function is f, and the
-// reference has judged it: it either finishes, or fails as it runs. To pass over one, call t.Skip.
-func eachProgram(t *testing.T, oneIn int, check func(t *rapid.T, p program, s *session.Session) error) {
+// repeatedly runs a check once for every oneIn of the programs that the flags ask for.
+func repeatedly(t *testing.T, oneIn int, check func(*rapid.T)) {
 	t.Setenv("ADREPL_VERIFY", "1") // the verifier after every pass, and a count of leaked arrays
 	for name, value := range map[string]string{
 		"rapid.checks": strconv.Itoa(max(1, *programs/oneIn)), "rapid.seed": strconv.FormatUint(*seed, 10), "rapid.nofailfile": "true",
@@ -35,7 +33,14 @@ func eachProgram(t *testing.T, oneIn int, check func(t *rapid.T, p program, s *s
 		}
 	}
 	defer debug.SetGCPercent(debug.SetGCPercent(800)) // all that a program makes is garbage at once
-	rapid.Check(t, func(t *rapid.T) {
+	rapid.Check(t, check)
+}
+
+// eachProgram runs a check on one in every oneIn of the programs that the flags ask for, and shrinks
+// the first that fails it. The session has the program's definitions. Its function is f, and the
+// reference has judged it: it either finishes, or fails as it runs. To pass over one, call t.Skip.
+func eachProgram(t *testing.T, oneIn int, check func(t *rapid.T, p program, s *session.Session) error) {
+	repeatedly(t, oneIn, func(t *rapid.T) {
 		p := generate(t, *size)
 		if p.verdict == unfit {
 			t.Skip("the reference cannot judge it")

@@ -126,9 +126,13 @@ func (o *objective) gradient() question {
 	}}
 }
 
+func (o *objective) hasFlatBody() bool {
+	return slices.ContainsFunc(o.functions, func(f *function) bool { return f.flat })
+}
+
 func (o *objective) tangent() question {
 	text := "jvp(f)(" + o.argsText() + ", " + o.listText(o.direction) + ")"
-	if slices.ContainsFunc(o.functions, func(f *function) bool { return f.flat }) {
+	if o.hasFlatBody() {
 		text = "jvp(|_: f64| " + text + ")(0.0, 1.0).0" // forward mode follows a reverse rule only in a higher derivative
 	}
 	return question{text, func() string {

@@ -75,7 +75,7 @@ func (p program) check(ctx context.Context, s *session.Session, runs []run, coun
 		return err
 	}
 	count.roundTrips++
-	return p.checkSource(ctx, s)
+	return p.checkSource(ctx, s, "f", p.queries[0])
 }
 
 // askUnder falls back on the stack where the static tape refuses a loop or a recursion.
@@ -129,18 +129,18 @@ func (p program) checkIdentities(floats [][]float64) error {
 	return nil
 }
 
-// checkSource enters the derivative that :source prints, and takes the gradient through it.
-func (p program) checkSource(ctx context.Context, s *session.Session) error {
-	source := ask(ctx, s, ":set engine interp\n:set tape auto\n:source f")
+// checkSource enters the derivative that :source prints, and asks a query through it.
+func (p program) checkSource(ctx context.Context, s *session.Session, of string, q query) error {
+	source := ask(ctx, s, ":set engine interp\n:set tape auto\n:source "+of)
 	if source.fault != "" || len(source.lines) == 0 {
-		return fmt.Errorf(":source f failed: %s", source.fault)
+		return fmt.Errorf(":source %s failed: %s", of, source.fault)
 	}
 	text := source.lines[len(source.lines)-1]
 	if entered := ask(ctx, s, text); entered.fault != "" {
-		return fmt.Errorf("the output of :source f was refused: %s\n%s", entered.fault, text)
+		return fmt.Errorf("the output of :source %s was refused: %s\n%s", of, entered.fault, text)
 	}
-	if err := p.compare(p.queries[0], ask(ctx, s, p.queries[0].text)); err != nil {
-		return fmt.Errorf("through the output of :source f: %w\n%s", err, text)
+	if err := p.compare(q, ask(ctx, s, q.text)); err != nil {
+		return fmt.Errorf("through the output of :source %s: %w\n%s", of, err, text)
 	}
 	return nil
 }

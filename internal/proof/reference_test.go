@@ -45,6 +45,7 @@ type reference struct {
 	peak    float64 // the largest magnitude so far, to which rounding errors are proportional
 	single  bool    // the program rounds to f32
 	coarse  bool    // it drops the last bits of each float, to show how far rounding is amplified
+	tied    bool    // it has compared two floats that were equal
 	printed []string
 }
 
@@ -90,6 +91,7 @@ func (r *reference) isChaotic(f mapping, at value) (moves bool) {
 func (r *reference) sign(a, b float64) float64 {
 	switch {
 	case a == b:
+		r.tied = true
 		return 0
 	case math.Abs(a-b) < 10*r.tolerance()*(1+r.peak):
 		panic(unfit)

@@ -22,11 +22,15 @@ type viewer struct {
 	err   error
 }
 
+func wideSession() *session.Session {
+	return session.New(session.Options{Width: func() int { return 10_000 }})
+}
+
 func newViewer(t *rapid.T, p program) *viewer {
 	if p.verdict == fails {
 		t.Skip("it does not run to its end")
 	}
-	v := &viewer{t: t, s: session.New(session.Options{Width: func() int { return 4000 }})}
+	v := &viewer{t: t, s: wideSession()}
 	v.show(p.items)
 	v.flags = " --engine interp --tape stack --save " + rapid.SampledFrom([]string{"min", "min", "all"}).Draw(t, "")
 	return v
