@@ -5,6 +5,7 @@ package inspect
 // the same check as a function by itself; a detach stops mattering when removed.
 
 import (
+	"cmp"
 	"fmt"
 	"math"
 	"slices"
@@ -55,8 +56,8 @@ func (c *Call) diagnose(e *experiment, row *comparison) (*Verdict, error) {
 	switch {
 	case math.IsNaN(row.forward):
 		return &Verdict{ir.Error{Message: "forward mode multiplies an infinite slope by zero, which is NaN", Help: ":blame on the jvp finds where"}, evidence}, nil
-	case e.valueDiffers() && reverseOnly(e.f) != nil && contains(e.f, func(in *ir.Instr) bool { return in.Op == ir.OpJVP }):
-		ruled := reverseOnly(e.f)
+	case e.valueDiffers() && len(reverseOnly(e.f)) > 0 && contains(e.f, func(in *ir.Instr) bool { return in.Op == ir.OpJVP }):
+		ruled := reverseOnly(e.f)[0]
 		return &Verdict{ir.Error{
 			Span: ruled.Span, Message: fmt.Sprintf("forward mode goes through the body of %s, %s, but in a higher derivative through its reverse rule", ruled.Name, c.lineOf(ruled.Span)),
 			Help: "give " + ruled.Name + " a #[jvp] rule too",
@@ -69,7 +70,7 @@ func (c *Call) diagnose(e *experiment, row *comparison) (*Verdict, error) {
 		}
 		return &Verdict{ir.Error{
 			Span: at.span, Message: fmt.Sprintf("the shortcut branch %s, %s, hides the slope", c.quoted(at.span), c.lineOf(at.span)),
-			Help: "make the branch right to first order in its inputs, remove it, or give the function a rule",
+			Help: cmp.Or(e.missingRule(row, at.span), "make the branch right to first order in its inputs, remove it, or give the function a rule"),
 		}, evidence + " The function is smooth here, but the branch that runs at just this point has another slope than the code around it." + c.others(flipped)}, nil
 	case math.IsInf(row.reverse, 0):
 		return &Verdict{ir.Error{Message: "an infinite slope lies on the way", Help: ":blame " + c.span.Text() + " finds where"}, evidence}, nil
@@ -172,12 +173,15 @@ func (c *Call) detached(e *experiment, row *comparison) (*Verdict, error) {
 			return nil, err
 		}
 		if at := removed[0]; changes && !math.IsNaN(slope) {
-			loser, help := "the derivative", "that is what detach is for; remove it to get the slope of the function"
+			loser := "the derivative"
 			if mode, _ := row.atFault(); mode == forwardMode {
-				loser, help = mode, "a reverse rule stands in for this code in reverse mode only; give its function a #[jvp] rule too"
+				loser = mode
 			}
 			return &Verdict{
-				ir.Error{Span: at, Message: fmt.Sprintf("the detach at %s keeps part of the slope out of %s", c.lineOf(at), loser), Help: help},
+				ir.Error{
+					Span: at, Message: fmt.Sprintf("the detach at %s keeps part of the slope out of %s", c.lineOf(at), loser),
+					Help: cmp.Or(e.missingRule(row, at), "that is what detach is for; remove it to get the slope of the function"),
+				},
 				c.withAndWithout(e, row, c.quoted(at), slope),
 			}, nil
 		}

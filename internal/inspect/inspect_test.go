@@ -273,6 +273,23 @@ func TestCheckDoesNotBlameRoundingForWhatHasACause(t *testing.T) {
 	}
 }
 
+func TestCheckAsksForTheRuleThatIsMissing(t *testing.T) {
+	const root = `fn root(a: f64) -> f64 {
+		let (mut lo, mut hi) = (0.0, 10.0);
+		for _ in 0..200 { let m = 0.5 * (lo + hi); if m * m < a { lo = m; } else { hi = m; } }
+		lo
+	}
+	`
+	for rule, help := range map[string]string{
+		"": "give the function a rule",
+		"#[vjp(root)] fn root_vjp(a: f64, dy: f64) -> f64 { dy / (2.0 * root(a)) }": "give it a #[jvp] rule too",
+	} {
+		if v := must(prepare(t, root+rule+"\nroot(2.0)", false).Check()).Verdict; v == nil || !strings.Contains(v.Help, help) {
+			t.Errorf("with %q the verdict is %v", rule, v)
+		}
+	}
+}
+
 func TestReportsKnowWhenADerivativeWithinRunsAgain(t *testing.T) {
 	const slope = "fn slope(x: f64) -> f64 { grad(|t| { let r = sqrt(t * t); if t < 2.0 { 3.0 * t } else { r } })(x) }\n"
 	for at, again := range map[string]bool{"0.0": true, "1.0": false} {

@@ -13,6 +13,7 @@ import (
 
 	"github.com/adrepl/adrepl/internal/engine"
 	"github.com/adrepl/adrepl/internal/format"
+	"github.com/adrepl/adrepl/internal/lists"
 	"github.com/adrepl/adrepl/ir"
 )
 
@@ -37,14 +38,24 @@ func usersRules(f *ir.Func) *ir.Rules {
 	return rules
 }
 
-// reverseOnly is a function that root calls which has a reverse rule of the user's and no forward one, or nil.
-func reverseOnly(root *ir.Func) *ir.Func {
-	for _, f := range ir.Reachable(root) {
-		if rules := usersRules(f); rules != nil && rules.JVP == nil {
-			return f
+// reverseOnly lists the functions that root calls which have a reverse rule of the user's, and no forward one.
+func reverseOnly(root *ir.Func) []*ir.Func {
+	return lists.Filter(ir.Reachable(root), func(f *ir.Func) bool {
+		rules := usersRules(f)
+		return rules != nil && rules.JVP == nil
+	})
+}
+
+// missingRule is the help for a row in which forward mode meets a culprit that a reverse rule passes by. For any other it is empty.
+func (e *experiment) missingRule(row *comparison, culprit ir.Span) string {
+	if mode, _ := row.atFault(); mode == forwardMode {
+		for _, f := range reverseOnly(e.f) {
+			if contains(f, func(in *ir.Instr) bool { return in.Span == culprit }) {
+				return "the reverse rule of " + f.Name + " serves only reverse mode here; give it a #[jvp] rule too"
+			}
 		}
 	}
-	return nil
+	return ""
 }
 
 func partsOf(rules *ir.Rules) []*ir.Func {
