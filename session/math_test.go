@@ -38,3 +38,15 @@ func TestFormulasFollowKnownIntegersAndLengths(t *testing.T) {
 		}
 	}
 }
+
+func TestViewsCountAMutParameterAsAResult(t *testing.T) {
+	b := newBench(t, session.Options{})
+	b.ok("fn grow(x: &mut f64, k: f64) -> f64 { *x *= k; k * k }\nfn scale(x: &mut f64, k: f64) { *x *= k; }")
+	for input, want := range map[string]string{
+		":math grow": "∂new_x/∂k = x", ":math scale": "∂new_x/∂x = k", ":tape grow": "fn grow.vjp(", ":stages grow": "fn grow.vjp(", ":ir grow tape": "fn grow.vjp(",
+	} {
+		if text := b.ok(input); !strings.Contains(text, want) {
+			t.Errorf("%s gives\n%s", input, text)
+		}
+	}
+}

@@ -70,9 +70,9 @@ func derivativeOf(f *lang.Function, op ir.Op) (*ir.Instr, error) {
 	return in, nil
 }
 
-// reverseMode is grad for a function that gives one float, else vjp.
+// reverseMode is grad for a function that gives one float, else vjp. It gives its &mut parameters too.
 func reverseMode(f *lang.Function) ir.Op {
-	if f.Result.Form == ir.ScalarForm {
+	if f.Result.Form == ir.ScalarForm && len(f.Func.Results) == 1 {
 		return ir.OpGrad
 	}
 	return ir.OpVJP
@@ -274,7 +274,7 @@ func (c *call) showMath() error {
 		return err
 	}
 	var refusal *formula.Refusal
-	doc, err := view.Math(c.ctx, f.Name, f.Result, f.Wrt, d)
+	doc, err := view.Math(c.ctx, f, d)
 	if errors.As(err, &refusal) && c.to.Source != nil {
 		return &ir.Error{Span: c.to, Message: fmt.Sprintf("%s has no formula to write", c.shortArg()), Help: "without --to, :math says why"}
 	} else if refusal != nil {

@@ -12,15 +12,13 @@ import (
 	"github.com/adrepl/adrepl/internal/inspect"
 	"github.com/adrepl/adrepl/internal/syntax"
 	"github.com/adrepl/adrepl/ir"
+	"github.com/adrepl/adrepl/lang"
 )
 
 // Math shows the formulas of a vjp: typeset in a notebook, and elsewhere in the
 // language's own notation. It fails as formula.Derive does.
-func Math(ctx context.Context, name string, result *ir.Shape, wrt []bool, d *ad.Derivation) (display.Document, error) {
-	if name == "closure" || strings.ContainsFunc(name, func(r rune) bool { return !syntax.IsNamePart(r) && !syntax.IsNameStart(r) }) {
-		name = "f"
-	}
-	problem := &formula.Problem{Primal: d.Primal, VJP: inspect.StageOf(d, "trim"), Wrt: wrt, Results: format.LeafNames(name, result)}
+func Math(ctx context.Context, of *lang.Function, d *ad.Derivation) (display.Document, error) {
+	problem := &formula.Problem{Primal: d.Primal, VJP: inspect.StageOf(d, "trim"), Wrt: of.Wrt, Results: resultNames(of)}
 	names := ir.Names(d.Primal)
 	for _, param := range d.Primal.Params() {
 		problem.Params = append(problem.Params, names[param])
@@ -40,6 +38,21 @@ func Math(ctx context.Context, name string, result *ir.Shape, wrt []bool, d *ad.
 		text = append(text, display.Aside("%s", note))
 	}
 	return display.Document{display.Raw{Fallback: text, LaTeX: f.LaTeX(notes...)}}, nil
+}
+
+// resultNames names the leaves of f's result, and then those of each &mut parameter as f leaves it.
+func resultNames(f *lang.Function) []string {
+	name := f.Name
+	if name == "closure" || strings.ContainsFunc(name, func(r rune) bool { return !syntax.IsNamePart(r) && !syntax.IsNameStart(r) }) {
+		name = "f"
+	}
+	names := format.LeafNames(name, f.Result)
+	for _, p := range f.Params {
+		if p.RefMut {
+			names = append(names, format.LeafNames("new_"+p.Name, p.Shape)...)
+		}
+	}
+	return names
 }
 
 func formulaTable(rows []formula.Row) display.Table {
