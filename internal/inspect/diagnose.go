@@ -88,7 +88,7 @@ func (c *Call) diagnose(e *experiment, row *comparison) (*Verdict, error) {
 	}
 	return &Verdict{ir.Error{
 		Message: "no rule, kink, branch or detach accounts for it; rounding may",
-		Help:    "look for nearly equal numbers being subtracted, or f32 inside f64 code, and try a point nearby",
+		Help:    "look for nearly equal numbers being subtracted, and try a point nearby",
 	}, evidence}, nil
 }
 
