@@ -208,10 +208,31 @@ func (e *experiment) nearby(args []ir.Data, tracer engine.Tracer) (float64, erro
 	return sum, err
 }
 
-func (e *experiment) compare(floats ...int) (*comparison, error) {
-	epsilon, rungs, precision := 0x1p-52, 11, 1e-6
+func (e *experiment) epsilon() float64 {
 	if e.single {
-		epsilon, rungs, precision = 0x1p-23, 6, 1e-3
+		return 0x1p-23
+	}
+	return 0x1p-52
+}
+
+// allowForCancellation raises the noise of a row, which was taken from the size of the result. Where terms cancel,
+// as in exp(x) - 1 - x, the noise is that of the terms. We take them to be 1 at least, and see how far the values
+// at the small steps scatter. That is lenient to tiny functions, so it is for rows in which no cause was found.
+func (e *experiment) allowForCancellation(row *comparison) {
+	row.noise = max(row.noise, 2*e.epsilon())
+	for _, r := range row.rungs[len(row.rungs)/2:] {
+		for _, scatter := range []float64{(row.onLeft(r) - row.reverse) * r.step, (row.onRight(r) - row.reverse) * r.step} {
+			if isFinite(scatter) {
+				row.noise = max(row.noise, math.Abs(scatter))
+			}
+		}
+	}
+}
+
+func (e *experiment) compare(floats ...int) (*comparison, error) {
+	epsilon, rungs, precision := e.epsilon(), 11, 1e-6
+	if e.single {
+		rungs, precision = 6, 1e-3
 	}
 	c := &comparison{floats: floats, ladder: ladder{value: e.value, noise: 2 * epsilon * e.size, precision: precision}}
 	direction := e.direction(floats)

@@ -86,6 +86,9 @@ func (c *Call) diagnose(e *experiment, row *comparison) (*Verdict, error) {
 	case row.searched && row.modesAgree():
 		return nil, nil // among so many differences, rounding spoils a few
 	}
+	if e.allowForCancellation(row); row.isConfirmed() {
+		return nil, nil
+	}
 	return &Verdict{ir.Error{
 		Message: "no rule, kink, branch or detach accounts for it; rounding may",
 		Help:    "look for nearly equal numbers being subtracted, and try a point nearby",

@@ -273,6 +273,31 @@ func TestCheckDoesNotBlameRoundingForWhatHasACause(t *testing.T) {
 	}
 }
 
+func TestCheckAllowsForTermsThatCancel(t *testing.T) {
+	for _, call := range []string{
+		"(|x: f64| sum(softmax([x, 2.0 * x, 0.3])) - 1.0)(0.7)",
+		"(|x: f64| exp(ln(x)) - x)(3.3)",
+		"(|x: f64| exp(x) - 1.0 - x)(0.0)",
+		"(|x: f64| sin(x) - 1.0)(PI / 2.0)",
+		"(|x: f64| ln(1.0 + x * x))(1e-9)",
+		"(|v: [f64]| mean(v - mean(v)))([0.1, 0.7, 0.3])",
+		"(|v: [f64]| dot(v / norm(v), v / norm(v)) - 1.0)([0.1, 0.7, 0.3])",
+	} {
+		check := must(prepare(t, call, false).Check())
+		if slices.ContainsFunc(check.Rows, func(row inspect.CheckRow) bool { return row.Status != inspect.Agrees || row.Difference.Unbounded }) {
+			t.Errorf("%s gives %v", call, check.Rows)
+		}
+	}
+	// Here the derivative itself has lost its fifth digit.
+	if v := must(prepare(t, "(|x: f64| (exp(x) - 1.0) / x)(1e-6)", false).Check()).Verdict; v == nil || !strings.Contains(v.Message, "rounding") {
+		t.Errorf("a slope that rounding spoils gives %v", v)
+	}
+	const tiny = "fn g(x: f64) -> f64 { 1e-20 * x * x }\n#[vjp(g)] fn g_vjp(x: f64, dy: f64) -> f64 { 1e-20 * x * dy }\ng(3.0)"
+	if v := must(prepare(t, tiny, false).Check()).Verdict; v == nil || !strings.Contains(v.Message, "the rule g_vjp") {
+		t.Errorf("a wrong rule passes for being tiny: %v", v)
+	}
+}
+
 func TestCheckAsksForTheRuleThatIsMissing(t *testing.T) {
 	const root = `fn root(a: f64) -> f64 {
 		let (mut lo, mut hi) = (0.0, 10.0);
