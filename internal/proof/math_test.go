@@ -109,7 +109,7 @@ func TestFormulasKeepNamesApart(t *testing.T) {
 			t.Fatalf("%v\nfor %s", v.err, body)
 		}
 	})
-	if checked == 0 {
-		t.Error("no function had a formula")
+	if checked < *programs/2 {
+		t.Errorf("only %d of %d functions had formulas", checked, *programs)
 	}
 }
